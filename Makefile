@@ -37,7 +37,7 @@ test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromiu
 	@sh loadtest/scripts/install-tools.sh test
 	go build -race -buildvcs=false -ldflags '-s -w' -o bin/race/ work
 	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin/race" go test -race -p 2 -count 1 -timeout 20m -skip TestUnderLoad work
-	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/live/console ./loadtest/internal/verify
+	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
 	$(TEST_DRILL) -count 1 -timeout 20m
 
 test-drill: build ## Run lab drill on every sound and flawed test service, COUNT times

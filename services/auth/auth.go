@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"headroom/services/auth/internal/accounts"
-	"headroom/services/platform/dbpool"
+	"headroom/services/labkit/labgate"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 )
 
 // Port is the default public port.
@@ -21,15 +21,15 @@ var cpuGate = gate.Spec{Name: "cpu", Kind: labgate.CPU}
 
 // Config is the service's settings.
 type Config struct {
-	server     server.Config
-	pool       dbpool.Config
+	server     liveserver.Config
+	pool       livepool.Config
 	sessionTTL time.Duration
 	cpuBounded bool
 	cpu        gate.Config
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	d.Duration(&c.sessionTTL, "session.ttl", 12*time.Hour, time.Millisecond, 30*24*time.Hour, "Lifetime of a new token.")
@@ -39,16 +39,16 @@ func (c *Config) Declare(d settings.Declarer) {
 }
 
 // Run migrates the database and serves until ctx ends.
-func Run(ctx context.Context, live *settings.Live[Config]) error {
+func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	c := live.Get()
-	srv, err := server.New(ctx, "auth", c.server, live)
+	srv, err := liveserver.New(ctx, "auth", c.server, live)
 	if err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "auth", c.pool.URL, accounts.Migrations); err != nil {
+	if err := livepool.Migrate(ctx, "auth", c.pool.URL, accounts.Migrations); err != nil {
 		return err
 	}
-	db, err := dbpool.New("auth", c.pool, srv.Gates)
+	db, err := livepool.New("auth", c.pool, srv.Gates)
 	if err != nil {
 		return err
 	}

@@ -3,15 +3,15 @@ package order
 import (
 	"time"
 
+	"headroom/services/labkit/adaptive"
+	"headroom/services/labkit/labgate"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/priority"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
-	"headroom/services/platform/adaptive"
-	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 )
 
 // Port is the default public port.
@@ -29,8 +29,8 @@ var (
 // Config is the service's settings: the reference's, and those that choose a variant or inject a
 // fault. With nothing set, it behaves as the reference does.
 type Config struct {
-	server server.Config
-	pool   dbpool.Config
+	server liveserver.Config
+	pool   livepool.Config
 	shop   service.Config
 
 	checkoutMode, sessionsMode, handoffMode string
@@ -43,7 +43,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	c.shop.Declare(d)

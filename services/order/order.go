@@ -7,46 +7,46 @@ import (
 	"context"
 	"net/http"
 
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 )
 
 // Run migrates the database and serves until ctx ends.
-func Run(ctx context.Context, live *settings.Live[Config]) error {
+func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	return run(ctx, live, func(*Parts, *gate.Registry) {})
 }
 
 // RunWith is Run with some parts replaced, as they are in an exercise.
-func RunWith(ctx context.Context, live *settings.Live[Config], replace func(*Parts)) error {
+func RunWith(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts)) error {
 	return run(ctx, live, func(parts *Parts, gates *gate.Registry) {
 		replace(parts)
 		parts.countRefusals(gates)
 	})
 }
 
-func run(ctx context.Context, live *settings.Live[Config], replace func(*Parts, *gate.Registry)) error {
+func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts, *gate.Registry)) error {
 	c := live.Get()
-	srv, err := server.New(ctx, "order", c.server, live)
+	srv, err := liveserver.New(ctx, "order", c.server, live)
 	if err != nil {
 		return err
 	}
 	if err := prioritise(srv, live); err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
+	if err := livepool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
 		return err
 	}
-	db, err := dbpool.New("order", c.pool, srv.Gates)
+	db, err := livepool.New("order", c.pool, srv.Gates)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	srv.Admin.Handle("GET /debug/leaks", server.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+	srv.Admin.Handle("GET /debug/leaks", liveserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
 		return db.Leaks(), nil
 	}))
 
@@ -71,14 +71,14 @@ func run(ctx context.Context, live *settings.Live[Config], replace func(*Parts, 
 	adaptPayment(live, srv.Gates)
 	parts := Parts{
 		API: API{
-			DB: db, Summaries: shop.API.Summaries, ChargeTimeout: shop.API.ChargeTimeout,
+			DB: db.Pool, Summaries: shop.API.Summaries, ChargeTimeout: shop.API.ChargeTimeout,
 			Sessions: v.sessions, Checkout: v.checkout, Device: v.device,
 		},
 		Reconciler: shop.Reconciler, Payments: shop.Payments, SessionTTL: c.shop.Sessions.TTL,
 		Auth: shop.Client("auth"), Inventory: shop.Client("inventory"), Shipping: shop.Client("shipping"), Loyalty: shop.Client("loyalty"),
 	}
 	replace(&parts, srv.Gates)
-	parts.Register(srv.Public.Group("", server.Handle(v.mount)), server.Handle(v.handOff))
+	parts.Register(srv.Public.Group("", liveserver.Handle(v.mount)), liveserver.Handle(v.handOff))
 	reconciling := func(c *Config) bool { return c.reconcile }
 	return srv.Run(ctx, while(live, reconciling, shop.Reconciler.Run), while(live, reconciling, shop.Reconciler.ReportOldest))
 }

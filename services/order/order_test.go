@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/liveconfig"
 )
 
 // The folders are the exercises and the checkout as learners have them on their disks. Do not update them.
@@ -26,7 +26,7 @@ func TestReleasedExerciseFoldersStillBuild(t *testing.T) {
 
 func TestAJobRunsOnlyWhileItsSettingIsOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		live, err := settings.Load("test", func(on *bool, d settings.Declarer) { d.Bool(on, "on", false, "") }, nil)
+		live, err := liveconfig.Load("test", func(on *bool, d liveconfig.Declarer) { d.Bool(on, "on", false, "") }, nil)
 		require.NoError(t, err)
 		var running, starts atomic.Int64
 		go while(live, func(on *bool) bool { return *on }, func(ctx context.Context) {

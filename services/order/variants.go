@@ -5,16 +5,16 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"headroom/services/labkit/fault"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
 	"headroom/services/order/internal/broken"
 	"headroom/services/order/internal/checkout"
 	"headroom/services/order/internal/handoff"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/sessions"
-	"headroom/services/platform/dbpool"
-	"headroom/services/platform/fault"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/settings"
 )
 
 // variants holds every implementation of each part, and picks by the live settings. The first of each
@@ -27,7 +27,7 @@ type variants struct {
 	handoffs  map[string]handoff.Handoff
 }
 
-func newVariants(live *settings.Live[Config], gates *gate.Registry, db *dbpool.Pool, shop *service.Service) variants {
+func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, db *livepool.Pool, shop *service.Service) variants {
 	threads, carriers, executor := gates.GateFor(nativeGate), gates.GateFor(carriersGate), gates.GateFor(executorGate)
 	lock := gates.MeterFor(sessionsGate)
 	lock.SetLimit(1)

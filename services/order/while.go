@@ -4,11 +4,11 @@ import (
 	"context"
 	"sync"
 
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/liveconfig"
 )
 
 // while returns a background job that runs job whenever a setting is on, and ends it when it is off.
-func while[C any](live *settings.Live[C], on func(*C) bool, job func(context.Context)) func(context.Context) {
+func while[C any](live *liveconfig.Live[C], on func(*C) bool, job func(context.Context)) func(context.Context) {
 	patched := make(chan struct{}, 1)
 	live.Watch(func(C) {
 		select {

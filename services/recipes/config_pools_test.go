@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/localpg/pgtest"
 	"headroom/services/recipes/config/freshconnections"
 	"headroom/services/recipes/config/oneconnection"
 	"headroom/services/recipes/config/poolsize"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/localpg/pgtest"
 )
 
 // Where Debian's packages put them. install-tools.sh looks for the same files.

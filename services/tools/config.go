@@ -3,12 +3,12 @@ package tools
 import (
 	"time"
 
-	"headroom/services/platform/dbpool"
+	"headroom/services/labkit/labgate"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 	"headroom/services/platform/outbound"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 	"headroom/services/tools/internal/slowfs"
 	"headroom/services/tools/internal/toolcall"
 )
@@ -23,8 +23,8 @@ var (
 
 // Config is the service's settings. With nothing set, every fix is on and no fault is.
 type Config struct {
-	server       server.Config
-	pool         dbpool.Config
+	server       liveserver.Config
+	pool         livepool.Config
 	filesPath    string
 	storage      slowfs.Config
 	crm          outbound.Config
@@ -35,7 +35,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	c.pool.NeverWrites = true

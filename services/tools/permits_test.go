@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/gate/labgate"
+	"headroom/services/labkit/labgate"
 )
 
 func TestCallersWhoGiveUpCannotSendTheCRMMoreCallsThanThePermits(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/localpg/pgtest"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/localpg/pgtest"
+	"headroom/services/labkit/liveconfig"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
@@ -31,7 +31,7 @@ type object = map[string]any
 type rig struct {
 	t             *testing.T
 	url, database string
-	live          *settings.Live[Config]
+	live          *liveconfig.Live[Config]
 	session       *mcp.ClientSession
 	latestToken   atomic.Int64
 	admin         string
@@ -52,9 +52,9 @@ func start(t *testing.T, environ ...string) *rig {
 	environ = append(environ, "TOOLS_ADDR="+addr, "TOOLS_ADMIN_ADDR="+r.admin,
 		"TOOLS_DATABASE_URL="+r.database, "TOOLS_CRM_URL="+remote.URL, "TOOLS_POOL_MIN_IDLE=0")
 	for _, name := range []string{"request.deadline", "pool.acquire_timeout", "crm.timeout", "database_lookup.deadline", "file_scan.deadline", "crm_lookup.deadline"} {
-		environ = append(environ, settings.Variable("tools."+name)+"=1m")
+		environ = append(environ, liveconfig.Variable("tools."+name)+"=1m")
 	}
-	r.live, err = settings.Load("tools", (*Config).Declare, environ)
+	r.live, err = liveconfig.Load("tools", (*Config).Declare, environ)
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error, 1)

@@ -8,11 +8,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"headroom/services/platform/dbpool"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/outbound"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 	"headroom/services/tools/internal/crm"
 	"headroom/services/tools/internal/parts"
 	"headroom/services/tools/internal/scan"
@@ -21,16 +21,16 @@ import (
 )
 
 // Run migrates the database and serves until ctx ends.
-func Run(ctx context.Context, live *settings.Live[Config]) error {
+func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	c := live.Get()
-	srv, err := server.New(ctx, "tools", c.server, live)
+	srv, err := liveserver.New(ctx, "tools", c.server, live)
 	if err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "tools", c.pool.URL, parts.Migrations); err != nil {
+	if err := livepool.Migrate(ctx, "tools", c.pool.URL, parts.Migrations); err != nil {
 		return err
 	}
-	db, err := dbpool.New("tools", c.pool, srv.Gates)
+	db, err := livepool.New("tools", c.pool, srv.Gates)
 	if err != nil {
 		return err
 	}

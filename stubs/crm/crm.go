@@ -10,10 +10,10 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/problem"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 	"headroom/stubs/internal/provider"
 )
 
@@ -31,7 +31,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	c.stub.Declare(d, Port, 20*time.Millisecond)
 	tokenGate.Declare(d)
 	d.Duration(&c.tokenTTL, "token.ttl", time.Minute, time.Millisecond, 24*time.Hour, "Age at which a token is refused. It applies to tokens already issued too.")
@@ -39,8 +39,8 @@ func (c *Config) Declare(d settings.Declarer) {
 }
 
 // Run serves until ctx ends.
-func Run(ctx context.Context, live *settings.Live[Config]) error {
-	srv, err := server.New(ctx, "crm", live.Get().stub.Server, live)
+func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
+	srv, err := liveserver.New(ctx, "crm", live.Get().stub.Server, live)
 	if err != nil {
 		return err
 	}
@@ -54,8 +54,8 @@ func Run(ctx context.Context, live *settings.Live[Config]) error {
 		srv.Configure(c.stub.Server)
 		r.stub.Configure(c.stub)
 	})
-	srv.Public.POST("/token", server.Handle(r.token))
-	srv.Public.GET("/customers/:id", server.Handle(r.customer))
+	srv.Public.POST("/token", liveserver.Handle(r.token))
+	srv.Public.GET("/customers/:id", liveserver.Handle(r.customer))
 	return srv.Run(ctx)
 }
 
@@ -84,7 +84,7 @@ func (r routes) token(c *gin.Context) error {
 }
 
 func (r routes) customer(c *gin.Context) error {
-	token, err := server.BearerToken(c.Request)
+	token, err := liveserver.BearerToken(c.Request)
 	if err != nil {
 		return err
 	}

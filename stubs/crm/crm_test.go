@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/liveconfig"
 )
 
 func TestACustomerNeedsATokenThatIsOursAndYoung(t *testing.T) {
@@ -19,7 +19,7 @@ func TestACustomerNeedsATokenThatIsOursAndYoung(t *testing.T) {
 	require.NoError(t, err)
 	defer ports.Release()
 	addr := freeport.Addr(ports.Ports[0])
-	live, err := settings.Load("crm", (*Config).Declare, []string{
+	live, err := liveconfig.Load("crm", (*Config).Declare, []string{
 		"CRM_ADDR=" + addr, "CRM_ADMIN_ADDR=" + freeport.Addr(ports.Ports[1]), "CRM_TOKEN_LATENCY=0s", "CRM_TOKEN_TTL=1h",
 	})
 	require.NoError(t, err)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/problem"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 	"headroom/stubs/internal/provider"
 )
 
@@ -35,11 +35,13 @@ var Kinds = []Kind{
 type Config struct{ stub provider.Config }
 
 // Declare declares the settings of this kind of stub.
-func (k Kind) Declare(c *Config, d settings.Declarer) { c.stub.Declare(d, k.Port, 20*time.Millisecond) }
+func (k Kind) Declare(c *Config, d liveconfig.Declarer) {
+	c.stub.Declare(d, k.Port, 20*time.Millisecond)
+}
 
 // Run serves until ctx ends.
-func (k Kind) Run(ctx context.Context, live *settings.Live[Config]) error {
-	srv, err := server.New(ctx, k.Name, live.Get().stub.Server, live)
+func (k Kind) Run(ctx context.Context, live *liveconfig.Live[Config]) error {
+	srv, err := liveserver.New(ctx, k.Name, live.Get().stub.Server, live)
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (k Kind) Run(ctx context.Context, live *settings.Live[Config]) error {
 		srv.Configure(c.stub.Server)
 		stub.Configure(c.stub)
 	})
-	srv.Public.GET("/orders/:id", server.Handle(func(c *gin.Context) error {
+	srv.Public.GET("/orders/:id", liveserver.Handle(func(c *gin.Context) error {
 		id, err := strconv.ParseInt(c.Param("id"), 10, 64)
 		if err != nil || id < 1 {
 			return problem.New(http.StatusNotFound, "an order's id is a positive whole number, not %.40q", c.Param("id"))

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"time"
 
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/liveserver"
 	"headroom/stubs/internal/provider"
 )
 
@@ -25,7 +25,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	c.stub.Declare(d, Port, 50*time.Millisecond)
 	d.Startup().Text(&c.ledgerPath, "ledger.path", "ledger.db", nil, "File that holds the ledger.")
 	d.Startup().Bool(&c.ledgerSync, "ledger.sync", true, "Flush each charge to disk. Without it the ledger survives a kill but not a power cut.")
@@ -35,9 +35,9 @@ func (c *Config) Declare(d settings.Declarer) {
 }
 
 // Run serves until ctx ends.
-func Run(ctx context.Context, live *settings.Live[Config]) (err error) {
+func Run(ctx context.Context, live *liveconfig.Live[Config]) (err error) {
 	c := live.Get()
-	srv, err := server.New(ctx, "payment", c.stub.Server, live)
+	srv, err := liveserver.New(ctx, "payment", c.stub.Server, live)
 	if err != nil {
 		return err
 	}
@@ -52,9 +52,9 @@ func Run(ctx context.Context, live *settings.Live[Config]) (err error) {
 		srv.Configure(c.stub.Server)
 		r.stub.Configure(c.stub)
 	})
-	srv.Public.POST("/charges", server.Handle(r.charge))
-	srv.Public.POST("/charges/:key/void", server.Handle(r.void))
-	srv.Admin.Handle("GET /ledger", server.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+	srv.Public.POST("/charges", liveserver.Handle(r.charge))
+	srv.Public.POST("/charges/:key/void", liveserver.Handle(r.void))
+	srv.Admin.Handle("GET /ledger", liveserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
 		return ledger.charges()
 	}))
 	return srv.Run(ctx)

@@ -14,9 +14,9 @@ import (
 
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/labkit/liveconfig"
 )
 
 func TestACopyBuildsPassesItsTestsAndSells(t *testing.T) {
@@ -69,7 +69,7 @@ func startCopy(t *testing.T, s *stack.Stack) stack.Endpoint {
 		"ORDER_REQUEST_DEADLINE=1m", "ORDER_SESSIONS_LOAD_TIMEOUT=1m", "ORDER_POOL_ACQUIRE_TIMEOUT=1m",
 	}
 	for _, name := range []string{"auth", "payment", "inventory", "shipping", "loyalty"} {
-		prefix := settings.Variable("order." + name)
+		prefix := liveconfig.Variable("order." + name)
 		cmd.Env = append(cmd.Env, prefix+"_URL="+s.Services[name].URL, prefix+"_TIMEOUT=1m")
 	}
 	group, err := procgroup.New()

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 	"headroom/loadtest/internal/stack/stacktest"
 	"headroom/loadtest/internal/workshop"
 )

@@ -14,13 +14,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/loadtest/internal/verify/audit"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 func background(t *testing.T, cmd *exec.Cmd) *procgroup.Child {

@@ -18,12 +18,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec/catalog"
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/loadtest/internal/verify/audit"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 func up(t *testing.T, dir string) (*exec.Cmd, *stack.Stack) {

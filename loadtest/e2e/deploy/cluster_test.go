@@ -21,9 +21,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
-	"headroom/services/platform/harness/toolpath"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 // A cluster is a real control plane with no node. Its controllers create pods, which pass through

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"headroom/loadtest/internal/spec/catalog"
+	"headroom/loadtest/internal/catalog"
 )
 
 // With no node there is nothing to enforce a policy, so this file works out what the policies allow.

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/cli"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/workshop"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the docs")

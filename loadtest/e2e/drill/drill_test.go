@@ -23,9 +23,9 @@ import (
 
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/localpg/pgtest"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 var all = flag.Bool("all", false, "run every case, and not only those marked always")

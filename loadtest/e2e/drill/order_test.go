@@ -16,7 +16,7 @@ import (
 	"headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/freeport"
+	"headroom/services/labkit/harness/freeport"
 )
 
 const orderFile = `schema: 1

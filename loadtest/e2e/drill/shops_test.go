@@ -15,8 +15,8 @@ import (
 
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/localpg/pgtest"
 )
 
 // Where Debian's packages put them. install-tools.sh looks for the same files.

@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/shop"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/localpg/pgtest"
 )
 
 func TestOtherPeoplesDatabases(t *testing.T) {

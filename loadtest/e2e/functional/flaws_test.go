@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/loadtest/internal/verify/audit"
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 )
 
 func exhaustsPoolOfOne(t *testing.T, s fixture) {

@@ -15,10 +15,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec/catalog"
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 func TestMain(m *testing.M) { os.Exit(stacktest.Main(m)) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/verify/audit"
+	"headroom/loadtest/internal/audit"
 )
 
 func auditCommand() *cobra.Command {

@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/verify"
+	"headroom/loadtest/internal/bench"
+	"headroom/loadtest/internal/sheet"
 	"headroom/services/order/baseline"
 )
 
 func benchCommand() *cobra.Command {
-	opts := verify.FullBench()
+	opts := bench.Full()
 	cmd := &cobra.Command{
 		Use:   "bench [PART...]",
 		Short: "Measure the default configuration against its targets for speed and memory",
@@ -25,23 +26,23 @@ need wrk, k6 and a machine that is doing nothing else.
   million    reads, checkout and the reconciler with a million orders stored
 
 Exits with 0 if every target is met, and 1 if one is missed.`,
-		ValidArgs: verify.BenchParts,
+		ValidArgs: bench.Parts,
 		Args:      cobra.OnlyValidArgs,
 		RunE: func(cmd *cobra.Command, parts []string) (err error) {
 			if opts.Rounds < 1 || opts.Rounds > 100 {
 				return errors.New("--rounds must be from 1 to 100")
 			}
 			if len(parts) == 0 {
-				parts = verify.BenchParts
+				parts = bench.Parts
 			}
 			if opts.Lab, err = os.Executable(); err != nil {
 				return err
 			}
-			sheet := &verify.Sheet{Out: cmd.OutOrStdout()}
-			if err := verify.Bench(cmd.Context(), opts, parts, sheet); err != nil {
+			out := &sheet.Sheet{Out: cmd.OutOrStdout()}
+			if err := bench.Run(cmd.Context(), opts, parts, out); err != nil {
 				return err
 			}
-			return exitFor(sheet)
+			return exitFor(out)
 		},
 	}
 	cmd.Flags().IntVar(&opts.Rounds, "rounds", opts.Rounds, "number of pairs of runs for each ratio")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/metrics/blocked"
+	"headroom/loadtest/internal/blocked"
 )
 
 // A flag would show the token to every user of the machine.

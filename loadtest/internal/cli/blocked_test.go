@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/blocked"
 	"headroom/loadtest/internal/cli"
-	"headroom/loadtest/internal/metrics/blocked"
 )
 
 func TestBlockedReadsAnAddressOrAFile(t *testing.T) {

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"time"
 
-	"github.com/spf13/cobra"
+	"headroom/loadtest/internal/chaos"
+	"headroom/loadtest/internal/sheet"
 
-	"headroom/loadtest/internal/verify"
+	"github.com/spf13/cobra"
 )
 
 func chaosCommand() *cobra.Command {
-	opts := verify.ChaosOptions{Rate: 100}
+	opts := chaos.Options{Rate: 100}
 	var kills, others int
 	cmd := &cobra.Command{
 		Use:   "chaos",
@@ -30,7 +31,7 @@ Exits with 0 if every target is met, and 1 if one is missed.`,
 			case kills < 0 || kills > 1000 || others < 0 || others > 50:
 				return errors.New("--kills must be from 0 to 1000, and --others from 0 to 50")
 			case opts.Soak == 0:
-				opts.Faults = verify.ChaosSchedule(opts.Seed, kills, others)
+				opts.Faults = chaos.Schedule(opts.Seed, kills, others)
 			case opts.Soak < 4*time.Minute || opts.Soak > 50*time.Minute:
 				return errors.New("--soak must be from 4m to 50m")
 			}
@@ -39,13 +40,13 @@ Exits with 0 if every target is met, and 1 if one is missed.`,
 				done++
 				cmd.PrintErrf("%3d  %s: recovered in %.1f s\n", done, fault, took.Seconds())
 			}
-			report, err := verify.Chaos(cmd.Context(), opts)
+			report, err := chaos.Run(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
-			sheet := &verify.Sheet{Out: cmd.OutOrStdout()}
-			report.Judge(sheet)
-			return exitFor(sheet)
+			out := &sheet.Sheet{Out: cmd.OutOrStdout()}
+			report.Judge(out)
+			return exitFor(out)
 		},
 	}
 	cmd.Flags().Uint64Var(&opts.Seed, "seed", 1, "decides the order of the faults and the mix of requests")
@@ -57,8 +58,8 @@ Exits with 0 if every target is met, and 1 if one is missed.`,
 	return cmd
 }
 
-func exitFor(sheet *verify.Sheet) error {
-	if sheet.Missed > 0 {
+func exitFor(out *sheet.Sheet) error {
+	if out.Missed > 0 {
 		return exitError{exitRefuted}
 	}
 	return nil

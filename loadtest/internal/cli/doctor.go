@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/verify/doctor"
+	"headroom/loadtest/internal/doctor"
 )
 
 func doctorCommand() *cobra.Command {

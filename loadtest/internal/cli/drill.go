@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/drill"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
-	"headroom/loadtest/internal/verify/drill"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 type drillFlags struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec/catalog"
+	"headroom/loadtest/internal/catalog"
 )
 
 func FuzzAnArgumentSetsOneLiveSetting(f *testing.F) {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func holdCommand() *cobra.Command {

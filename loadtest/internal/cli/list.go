@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/spec/labfile"
+	"headroom/loadtest/internal/labfile"
 )
 
 // listing is one lab in the JSON of lab list.

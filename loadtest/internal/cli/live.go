@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/live/console"
+	"headroom/loadtest/internal/console"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/stack"
 )

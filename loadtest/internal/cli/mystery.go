@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/live/console"
-	"headroom/loadtest/internal/live/mystery"
+	"headroom/loadtest/internal/console"
+	"headroom/loadtest/internal/mystery"
 	"headroom/loadtest/internal/stack"
 )
 

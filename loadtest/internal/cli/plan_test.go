@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func plan(t *testing.T, line string) (output string, code int) {

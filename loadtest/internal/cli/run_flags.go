@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/run"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/loadtest/internal/spec/labfile"
 	"headroom/loadtest/internal/stack"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/live"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 )
 

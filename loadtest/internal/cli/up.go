@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/localpg"
+	"headroom/services/labkit/harness/localpg"
 )
 
 func upCommand() *cobra.Command {

@@ -17,9 +17,9 @@ import (
 
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
-	"headroom/services/platform/harness/toolpath"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
+	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 )
 
 // worst is the gate with the most sufferers. Of those with about as many, it is the slowest to serve them.

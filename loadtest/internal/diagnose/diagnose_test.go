@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec/labfile"
 	"headroom/loadtest/internal/stack/stacktest"
 )
 

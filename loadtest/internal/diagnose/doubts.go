@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/platform/gate/labgate"
+	"headroom/services/labkit/labgate"
 )
 
 func cannotTell(reasons ...string) result.Diagnosis {

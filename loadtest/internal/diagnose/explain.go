@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
+	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 )
 
 const most = 0.5

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"headroom/loadtest/internal/result"
+	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 )
 
 // kind is what a diagnosis reasons from, so that a gate's name is free to change.

@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack/stacktest"
+	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 )
 
 const renamedPrefix = "renamed_"

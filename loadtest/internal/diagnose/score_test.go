@@ -20,7 +20,7 @@ import (
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 var (

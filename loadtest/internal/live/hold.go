@@ -11,7 +11,7 @@ import (
 
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 // MaxHold is the longest that a hold may last.

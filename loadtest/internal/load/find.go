@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/toolpath"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 var k6Version = regexp.MustCompile(`\bv((\d+)\.\d+\S*)`)

@@ -18,7 +18,7 @@ import (
 
 	"headroom/loadtest"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 // Driver starts k6.

@@ -18,7 +18,7 @@ import (
 
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 func driver(t *testing.T) load.Driver {

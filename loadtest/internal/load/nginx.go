@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/procgroup"
-	"headroom/services/platform/harness/toolpath"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 // The time-outs are nginx's 60 s, scaled down as the labs' other times are.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/spec"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 func TestRequestsBeyondTheCapAreSkippedAndTheLoadEndsByItself(t *testing.T) {

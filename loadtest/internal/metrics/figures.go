@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 )
 
 // A new figure is one line in one of the tables of this package, its name in spec/figures.go,

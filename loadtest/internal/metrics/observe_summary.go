@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/platform/gate/labgate"
+	"headroom/services/labkit/labgate"
 )
 
 // Summarise turns samples, oldest first, into an observation with no stacks.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"headroom/loadtest/internal/metrics/blocked"
+	"headroom/loadtest/internal/blocked"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"

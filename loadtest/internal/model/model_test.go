@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 )
 
 const s = time.Second

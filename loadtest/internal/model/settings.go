@@ -4,8 +4,8 @@ import (
 	"maps"
 	"time"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 )
 
 // config is the value of every setting at one moment.

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 var resultsFolder = flags.String("results", "", "a folder of saved results of built-in labs, to check in place of the recordings")

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 )
 
 // variantChanges is how a fixed variant differs from a broken one. Both are named by their titles.

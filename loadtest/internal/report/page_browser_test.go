@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/report/browsertest"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 // TestPagesInChromium opens the report and the course page of every lab, from files.

@@ -13,8 +13,8 @@ import (
 
 	"headroom/loadtest"
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 	"headroom/services"
 )
 

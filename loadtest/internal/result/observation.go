@@ -101,7 +101,7 @@ type Answer struct {
 // A Stack is a place at which some goroutines are.
 type Stack struct {
 	Count int `json:"count"`
-	// Frames has Headroom's own calls, innermost first, such as "connpool.(*Pool).Use  use.go:26".
+	// Frames has Headroom's own calls, innermost first, such as "dbpool.(*Pool).Use  use.go:26".
 	Frames []string `json:"frames"`
 }
 

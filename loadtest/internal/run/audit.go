@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/metrics"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 )
 

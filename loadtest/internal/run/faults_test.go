@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 const ms = time.Millisecond

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func TestALabCanNameExactlyTheFiguresAndProbesThatARunMeasures(t *testing.T) {

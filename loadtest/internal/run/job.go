@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/loadtest/internal/spec/labfile"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/liveconfig"
 )
 
 // Choices are what a person may change about a lab without editing it.
@@ -51,7 +51,7 @@ func NewJob(lab *spec.Lab, choices Choices) (*Job, error) {
 	}
 	for _, name := range choices.Variants {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%s has no variant %q; did you mean %q?", lab.Name, name, settings.Nearest(name, names))
+			return nil, fmt.Errorf("%s has no variant %q; did you mean %q?", lab.Name, name, liveconfig.Nearest(name, names))
 		}
 	}
 	for _, v := range job.Variants {

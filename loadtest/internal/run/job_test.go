@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/run"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func TestALowDescriptorLimitComesWithTheCommandThatRaisesIt(t *testing.T) {

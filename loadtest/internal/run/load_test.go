@@ -14,7 +14,7 @@ import (
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 func TestMain(m *testing.M) { os.Exit(stacktest.Main(m)) }
@@ -82,5 +82,5 @@ func TestProbesFindTheNetworkWaitsAndThenTheDeadlockThatAFaultCauses(t *testing.
 	fault := spec.Fault{Set: map[string]string{"order.checkout.mode": "second_connection"}}
 	require.NoError(t, trialOf(fault).injectFaults(ctx, running, time.Now()))
 	finds("leaks", 0, 1, `checkout_second_connection\.go`)
-	finds("goroutines", 0, 3, `connpool\.\(\*Pool\)\.acquire`)
+	finds("goroutines", 0, 3, `dbpool\.\(\*Pool\)\.acquire`)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 // withShortfalls is the result of a lab whose order reported these metrics, and in which the claims

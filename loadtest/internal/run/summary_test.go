@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/metrics"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func TestAMissIsFlaggedUnlessAStallExplainsIt(t *testing.T) {

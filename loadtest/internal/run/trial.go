@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
+	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 // trial is one variant's life, from an empty database to the audit.

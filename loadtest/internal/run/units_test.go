@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/spec"
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/loadtest/internal/spec/labfile"
 )
 
 func TestEveryFigureAndEveryClaimHasAUnit(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"headroom/loadtest/internal/spec/catalog"
+	"headroom/loadtest/internal/catalog"
 )
 
 // Patch changes live settings, given by their full names. A bad name or value

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/services/platform/harness/localpg"
+	"headroom/loadtest/internal/catalog"
+	"headroom/services/labkit/harness/localpg"
 )
 
 // DefaultFolder is where the live stack keeps its data, below the working directory.

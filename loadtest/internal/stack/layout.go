@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"headroom/loadtest/internal/spec/catalog"
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/harness/toolpath"
+	"headroom/loadtest/internal/catalog"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 // The default ports of the live stack's PostgreSQL and of lab itself.

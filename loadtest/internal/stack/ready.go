@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 const readyTimeout = time.Minute

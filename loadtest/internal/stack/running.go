@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 // Running is a stack whose processes are our children. It is safe for concurrent use.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sync"
 
-	"headroom/services/platform/harness/localpg"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/localpg"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 // scratchEnv is all that a scratch service inherits, so that a run depends on

@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/audit"
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/metrics"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 func TestMain(m *testing.M) { os.Exit(stacktest.Main(m)) }

@@ -20,7 +20,7 @@ const (
 	ours    = "headroom/services/"
 	program = "order/cmd/order-reference"
 	// harness starts PostgreSQL for Headroom's own tests. A test file that imports it stays behind.
-	harness = "platform/harness/"
+	harness = "labkit/harness/"
 )
 
 // destination returns where a path under services/ lies in the copy.

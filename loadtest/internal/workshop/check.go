@@ -12,7 +12,7 @@ import (
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/run"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 // CheckOptions configure Check.

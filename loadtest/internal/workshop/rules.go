@@ -7,8 +7,8 @@ import (
 	"maps"
 	"time"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/shop"
-	"headroom/loadtest/internal/spec/catalog"
 	"headroom/loadtest/internal/stack"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
-	"headroom/loadtest/internal/verify/audit"
 )
 
 // A tester is the stack as a rule sees it. Its methods end the rule at the first thing that is wrong,

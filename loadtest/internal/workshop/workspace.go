@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"headroom/services/platform/harness/toolpath"
+	"headroom/services/labkit/harness/toolpath"
 )
 
 const (

@@ -1,25 +1,26 @@
 package dbpool
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
-	"headroom/services/platform/connpool"
-	"headroom/services/platform/settings"
+	"headroom/services/platform/envconfig"
+	"headroom/services/platform/gate"
 )
 
-// Config is connpool.Config with the faults and the switches that break a pool.
+// MaxSize bounds Size.
+const MaxSize = 1000
+
+// Config sizes a pool. Only URL is required: a zero size, timeout or lifetime takes the default of its setting.
 type Config struct {
-	URL               string
-	Gate              string
-	AcquireTimeout    time.Duration
-	QueueLimit        int
-	LeakThreshold     time.Duration
-	SkipValidation    bool
-	InterruptOnCancel bool
-	NeverWrites       bool
-	// AddedLatency is a fault.
-	AddedLatency time.Duration
+	URL string
+	// Gate is the pool's name in metrics and rejections, "db" if empty. Set it before Declare.
+	Gate           string
+	AcquireTimeout time.Duration
+	QueueLimit     int
+	LeakThreshold  time.Duration
+	// NeverWrites is for a service that a read-only database serves as well as any.
+	NeverWrites bool
 	Shape
 }
 
@@ -29,35 +30,40 @@ type Shape struct {
 	StatementTimeout         time.Duration
 	ValidationTimeout        time.Duration
 	Lifetime, LifetimeJitter time.Duration
-	// ServerIdleTimeout is a fault.
-	ServerIdleTimeout time.Duration
+	// SessionOptions sets parameters on each connection, as in "-c work_mem=64MB", except behind a pooler.
+	SessionOptions string
 }
 
-// Declare declares connpool's gate and settings, the faults and the switches.
-func (c *Config) Declare(d settings.Declarer) {
-	base := connpool.Config{Gate: c.Gate}
-	base.Declare(d)
-	d.Derive(func() {
-		c.URL, c.AcquireTimeout, c.QueueLimit, c.LeakThreshold = base.URL, base.AcquireTimeout, base.QueueLimit, base.LeakThreshold
-		c.Size, c.MinIdle, c.Lifetime, c.LifetimeJitter = base.Size, base.MinIdle, base.Lifetime, base.LifetimeJitter
-		c.StatementTimeout, c.ValidationTimeout = base.StatementTimeout, base.ValidationTimeout
-	})
-	d.Duration(&c.AddedLatency, "fault.db_latency", 0, 0, 10*time.Second, "Time added to each round trip to PostgreSQL, as if it were far away or slow.")
-	d.Duration(&c.ServerIdleTimeout, "fault.db_idle_timeout", 0, 0, time.Hour, "Idle time after which PostgreSQL drops a connection. 0s leaves it to the server.")
-	d.Bool(&c.SkipValidation, "pool.skip_validation", false, "Use an idle connection without a ping first. It saves a round trip, and fails the request if the server has dropped it.")
-	d.Bool(&c.InterruptOnCancel, "pool.interrupt_on_cancel", false, "Cut a running statement when its caller leaves, as pgx does by itself. It destroys the connection.")
+var defaults = envconfig.Defaults((*Config).Declare)
+
+func (c Config) withDefaults() Config {
+	c.Size = min(positiveOr(c.Size, defaults.Size), MaxSize)
+	c.AcquireTimeout = positiveOr(c.AcquireTimeout, defaults.AcquireTimeout)
+	c.StatementTimeout = max(positiveOr(c.StatementTimeout, defaults.StatementTimeout), time.Millisecond)
+	c.ValidationTimeout = positiveOr(c.ValidationTimeout, defaults.ValidationTimeout)
+	c.Lifetime = positiveOr(c.Lifetime, defaults.Lifetime)
+	c.MinIdle, c.LeakThreshold, c.LifetimeJitter = max(c.MinIdle, 0), max(c.LeakThreshold, 0), max(c.LifetimeJitter, 0)
+	return c
 }
 
-func (c Config) base() connpool.Config {
-	base := connpool.Config{
-		URL: c.URL, Gate: c.Gate, AcquireTimeout: c.AcquireTimeout, QueueLimit: c.QueueLimit, LeakThreshold: c.LeakThreshold, NeverWrites: c.NeverWrites,
-		Shape: connpool.Shape{
-			Size: c.Size, MinIdle: c.MinIdle, Lifetime: c.Lifetime, LifetimeJitter: c.LifetimeJitter,
-			StatementTimeout: c.StatementTimeout, ValidationTimeout: c.ValidationTimeout,
-		},
-	}
-	if c.ServerIdleTimeout > 0 {
-		base.SessionOptions = fmt.Sprint("-c idle_session_timeout=", c.ServerIdleTimeout.Milliseconds())
-	}
-	return base
+func positiveOr[T int | time.Duration](value, fallback T) T { return cmp.Or(max(value, 0), fallback) }
+
+func (c Config) gate() gate.Spec { return gate.Spec{Name: cmp.Or(c.Gate, "db"), Kind: gate.Pool} }
+
+func (s Shape) idle() int { return min(s.MinIdle, s.Size) }
+
+// Declare declares the pool's gate, database.url and the pool.* settings.
+func (c *Config) Declare(d envconfig.Declarer) {
+	c.gate().Declare(d)
+	d.Startup().Text(&c.URL, "database.url", "", checkURL, "PostgreSQL connection URL. Required.")
+	d = d.Under("pool")
+	d.Int(&c.Size, "size", 32, 1, MaxSize, "The largest number of database connections in the pool.")
+	d.Int(&c.MinIdle, "min_idle", 8, 0, MaxSize, "Idle connections to keep ready, as far as the size allows.")
+	d.Duration(&c.AcquireTimeout, "acquire_timeout", 250*time.Millisecond, time.Millisecond, gate.MaxWait, "How long a request may wait for a connection before it gets a 503.")
+	d.Int(&c.QueueLimit, "queue_limit", 5000, 0, gate.MaxLimit, "The most requests that may wait for a connection. 0 is unlimited.")
+	d.Duration(&c.StatementTimeout, "statement_timeout", 1500*time.Millisecond, time.Millisecond, gate.MaxWait, "Time after which PostgreSQL ends a statement. The connection is kept.")
+	d.Duration(&c.ValidationTimeout, "validation_timeout", time.Second, time.Millisecond, time.Minute, "Time for a connection that has been idle for a second to answer a ping.")
+	d.Duration(&c.LeakThreshold, "leak_threshold", 5*time.Second, 0, time.Hour, "Hold time at which the holder's stack is logged. 0s turns the reports off.")
+	d.Duration(&c.Lifetime, "lifetime", 30*time.Minute, 100*time.Millisecond, 24*time.Hour, "Age at which a connection is replaced.")
+	d.Duration(&c.LifetimeJitter, "lifetime_jitter", 3*time.Minute, 0, time.Hour, "Up to this much is added at random to each lifetime, so that connections are not all replaced at once.")
 }

@@ -2,66 +2,159 @@ package dbpool
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/metric/noop"
 
-	"headroom/services/platform/connpool"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/settings"
+	"headroom/services/platform/testdb"
 )
 
-// idle is long enough for the next caller to ping.
-const idle = 1100 * time.Millisecond
+const patience = 10 * time.Second
 
-func TestAPingThatTakesLongerThanTheAcquireTimeoutCostsNeitherCallerNorConnection(t *testing.T) {
-	t.Parallel()
-	p := newPool(t)
-	c, before := *p.config.Load(), backend(t, p)
-	c.AcquireTimeout, c.AddedLatency = 250*time.Millisecond, 300*time.Millisecond
-	p.Configure(c)
-	time.Sleep(idle)
-	assert.Equal(t, before, backend(t, p))
+// newPool returns a pool of one connection, with limits that a test meets only if it lowers them.
+func newPool(t *testing.T, adjust ...func(*Config)) *Pool {
+	t.Helper()
+	c := Config{URL: testdb.URL(t), AcquireTimeout: patience, Shape: Shape{
+		Size: 1, StatementTimeout: patience, ValidationTimeout: patience, Lifetime: time.Hour,
+	}}
+	for _, f := range adjust {
+		f(&c)
+	}
+	return open(t, c, nil)
 }
 
-func TestADroppedConnectionFailsACallerOnlyWithoutValidation(t *testing.T) {
-	t.Parallel()
-	p := newPool(t, func(c *Config) { c.ServerIdleTimeout = idle / 2 })
-	c, before := *p.config.Load(), backend(t, p)
-	time.Sleep(idle)
-	assert.NotEqual(t, before, backend(t, p))
-
-	c.SkipValidation = true
-	p.Configure(c)
-	time.Sleep(idle)
-	assert.ErrorAs(t, p.Ready(t.Context()), new(*gate.Rejection))
+func newGates(t *testing.T) *gate.Registry {
+	gates, err := gate.NewRegistry(noop.NewMeterProvider())
+	require.NoError(t, err)
+	return gates
 }
 
-func TestInterruptingAStatementCostsItsConnection(t *testing.T) {
-	t.Parallel()
-	p := newPool(t)
-	c, before := *p.config.Load(), backend(t, p)
-	c.InterruptOnCancel = true
+func open(t *testing.T, c Config, adjust func(*pgxpool.Config)) *Pool {
+	t.Helper()
+	p, err := NewWith("test", c, newGates(t), Hooks{Adjust: adjust})
+	require.NoError(t, err)
+	t.Cleanup(p.Close)
+	return p
+}
+
+func reconfigure(p *Pool, adjust func(*Config)) {
+	c := *p.config.Load()
+	adjust(&c)
 	p.Configure(c)
+}
+
+func exec(ctx context.Context, p *Pool, sql string) error {
+	return p.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
+}
+
+func number(t *testing.T, p *Pool, sql string) (n int) {
+	t.Helper()
+	assert.NoError(t, p.Use(t.Context(), func(ctx context.Context, conn *pgx.Conn) error { return conn.QueryRow(ctx, sql).Scan(&n) }))
+	return n
+}
+
+// backend tells one connection from another.
+func backend(t *testing.T, p *Pool) int { return number(t, p, "SELECT pg_backend_pid()") }
+
+// hold keeps a connection until the test ends.
+func hold(t *testing.T, p *Pool) {
+	go func() {
+		assert.NoError(t, p.Use(t.Context(), func(ctx context.Context, _ *pgx.Conn) error { <-ctx.Done(); return nil }))
+	}()
+	until(t, func() bool { return p.meter.Stats().InUse == 1 })
+}
+
+func until(t *testing.T, condition func() bool) {
+	t.Helper()
+	require.Eventually(t, condition, patience, 2*time.Millisecond)
+}
+
+func assertRejected(t *testing.T, reason gate.Reason, err error) {
+	t.Helper()
+	var rejection *gate.Rejection
+	require.ErrorAs(t, err, &rejection)
+	assert.Equal(t, gate.Rejection{Resource: "db", Reason: reason}, *rejection)
+}
+
+func TestAFullPoolShedsAfterTheAcquireTimeoutAndStaysReady(t *testing.T) {
+	p := newPool(t)
+	hold(t, p)
+	reconfigure(p, func(c *Config) { c.AcquireTimeout = 10 * time.Millisecond })
+	assertRejected(t, gate.WaitExceeded, exec(t.Context(), p, "SELECT"))
+	assert.NoError(t, p.Ready(t.Context()))
+}
+
+func TestWaitersAreCountedAndBounded(t *testing.T) {
+	p := newPool(t, func(c *Config) { c.QueueLimit = 3 })
+	hold(t, p)
 	ctx, leave := context.WithCancel(t.Context())
-	defer leave()
-	assert.ErrorIs(t, p.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		statement := conn.PgConn().Exec(ctx, "SELECT pg_sleep(60)") // returns once it is sent
-		leave()
-		return errors.Join(statement.Close(), ctx.Err())
-	}), context.Canceled)
-	assert.NotEqual(t, before, backend(t, p))
+	var waiters sync.WaitGroup
+	for range 3 {
+		waiters.Go(func() { assert.ErrorIs(t, exec(ctx, p, "SELECT"), context.Canceled) })
+	}
+	until(t, func() bool { return p.meter.Stats().Waiting == 3 })
+	assertRejected(t, gate.QueueFull, exec(ctx, p, "SELECT"))
+	leave()
+	waiters.Wait()
+	assert.Zero(t, p.meter.Stats().Waiting)
 }
 
-func TestEverySettingOfConnpoolReachesIt(t *testing.T) {
-	environ := []string{"T_DATABASE_URL=postgres://127.0.0.1/shop", "T_POOL_SIZE=3", "T_POOL_LIFETIME=1m"}
-	want, err := settings.Load("t", (*connpool.Config).Declare, environ)
+func TestADatabaseThatRefusesConnectionsIsNotReady(t *testing.T) {
+	p := newPool(t, func(c *Config) { c.URL = strings.Replace(c.URL, "/test_", "/absent_", 1) })
+	assertRejected(t, gate.Unavailable, p.Ready(t.Context()))
+}
+
+func TestALeakReportNamesTheHoldersLine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	file, err := os.Create(path)
 	require.NoError(t, err)
-	got, err := settings.Load("t", (*Config).Declare, environ)
+	defer file.Close()
+	log.SetOutput(file)
+	defer log.SetOutput(os.Stderr)
+	logged := func() string { text, _ := os.ReadFile(path); return string(text) }
+
+	p := newPool(t, func(c *Config) { c.LeakThreshold = 10 * time.Millisecond })
+	_, _, line, _ := runtime.Caller(0)
+	require.NoError(t, p.Tx(t.Context(), func(context.Context, pgx.Tx) error {
+		until(t, func() bool { return strings.Contains(logged(), "possible connection leak") })
+		return nil
+	}))
+	assert.Contains(t, logged(), fmt.Sprintf("pool_test.go:%d", line+1))
+}
+
+func TestValidationReplacesAConnectionKilledWhileIdle(t *testing.T) {
+	t.Parallel()
+	p := newPool(t)
+	killed := backend(t, p)
+	other, err := pgx.Connect(t.Context(), p.config.Load().URL)
 	require.NoError(t, err)
-	assert.Equal(t, *want.Get(), got.Get().base())
+	defer other.Close(t.Context())
+	_, err = other.Exec(t.Context(), "SELECT pg_terminate_backend($1)", killed)
+	require.NoError(t, err)
+
+	time.Sleep(1100 * time.Millisecond) // only a connection that has been idle for a second is pinged
+	assert.NotEqual(t, killed, backend(t, p))
+}
+
+func TestAConnectionRetiresAtItsLifetimeAndNoCallerNotices(t *testing.T) {
+	t.Parallel()
+	p := newPool(t, func(c *Config) { c.Lifetime = 500 * time.Millisecond })
+	first := backend(t, p)
+	until(t, func() bool { return backend(t, p) != first })
 }

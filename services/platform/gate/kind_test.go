@@ -12,9 +12,9 @@ import (
 	otelprom "go.opentelemetry.io/otel/exporters/prometheus"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 
+	"headroom/services/labkit/labgate"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 )
 
 func TestAGateBringsItsKindAndItsBucketsToAnyProvider(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/localpg/pgtest"
 	"headroom/services/recipes/acquiretimeout"
 )
 

@@ -9,18 +9,18 @@ import (
 	"sync/atomic"
 	"time"
 
+	"headroom/services/labkit/labgate"
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/gate/labgate"
 	"headroom/services/platform/problem"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 )
 
 var capacityGate = gate.Spec{Name: "capacity", Kind: labgate.Capacity}
 
 // Config is the settings that every stub has.
 type Config struct {
-	Server         server.Config
+	Server         liveserver.Config
 	Latency        time.Duration
 	LatencyP99     time.Duration
 	Slots          int
@@ -33,7 +33,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer, port int, latency time.Duration) {
+func (c *Config) Declare(d liveconfig.Declarer, port int, latency time.Duration) {
 	c.Server.Declare(d, port)
 	c.seed = uint64(port)
 	capacityGate.Declare(d)
@@ -83,7 +83,7 @@ func (p *Provider) Do(ctx context.Context, work func() error) error {
 // queue keeps a call's place when its client leaves, unless too many such calls are queued already.
 // Those that are kept are enough to occupy the provider, so dropping the rest rescues nobody.
 func (p *Provider) queue(request context.Context) (*gate.Slot, error) {
-	client := server.Client(request) // a deadline that passes is not a client that leaves
+	client := liveserver.Client(request) // a deadline that passes is not a client that leaves
 	ctx, drop := context.WithCancel(context.WithoutCancel(request))
 	defer drop()
 	stop := context.AfterFunc(client, func() {

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/harness/freeport"
-	"headroom/services/platform/settings"
+	"headroom/services/labkit/harness/freeport"
+	"headroom/services/labkit/liveconfig"
 )
 
 // Stub is a running stub.
@@ -26,15 +26,15 @@ type Stub struct {
 
 // Start runs a stub with the given variables, and returns once it answers.
 func Start[C any](
-	t *testing.T, name string, declare func(*C, settings.Declarer), run func(context.Context, *settings.Live[C]) error, environ ...string,
+	t *testing.T, name string, declare func(*C, liveconfig.Declarer), run func(context.Context, *liveconfig.Live[C]) error, environ ...string,
 ) Stub {
 	t.Helper()
 	ports, err := freeport.Reserve(2)
 	require.NoError(t, err)
 	t.Cleanup(ports.Release)
 	public, admin := freeport.Addr(ports.Ports[0]), freeport.Addr(ports.Ports[1])
-	environ = append(environ, settings.Variable(name+".addr")+"="+public, settings.Variable(name+".admin.addr")+"="+admin)
-	live, err := settings.Load(name, declare, environ)
+	environ = append(environ, liveconfig.Variable(name+".addr")+"="+public, liveconfig.Variable(name+".admin.addr")+"="+admin)
+	live, err := liveconfig.Load(name, declare, environ)
 	require.NoError(t, err)
 
 	ctx, cancel := context.WithCancel(context.Background())

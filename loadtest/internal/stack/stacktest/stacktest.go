@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/harness/procgroup"
+	"headroom/services/labkit/harness/procgroup"
 )
 
 var (

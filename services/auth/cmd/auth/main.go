@@ -3,7 +3,7 @@ package main
 
 import (
 	"headroom/services/auth"
-	"headroom/services/platform/server"
+	"headroom/services/labkit/liveserver"
 )
 
-func main() { server.Main("auth", (*auth.Config).Declare, auth.Run) }
+func main() { liveserver.Main("auth", (*auth.Config).Declare, auth.Run) }

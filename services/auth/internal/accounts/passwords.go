@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/crypto/bcrypt"
 
-	"headroom/services/platform/dbpool"
+	"headroom/services/labkit/livepool"
 	"headroom/services/platform/gate"
 )
 
@@ -34,7 +34,7 @@ var namePattern = regexp.MustCompile(`^\PC{1,64}$`)
 
 // Service logs users in and out.
 type Service struct {
-	DB  *dbpool.Pool
+	DB  *livepool.Pool
 	CPU *gate.Gate
 	TTL func() time.Duration
 }

@@ -6,7 +6,7 @@ import (
 
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/httpserver"
@@ -16,7 +16,7 @@ func main() { httpserver.Main("order", load, run) }
 
 type config struct {
 	server httpserver.Config
-	pool   connpool.Config
+	pool   dbpool.Config
 	shop   service.Config
 }
 
@@ -35,10 +35,10 @@ func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 	if err != nil {
 		return err
 	}
-	if err := connpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
 		return err
 	}
-	db, err := connpool.New("order", c.pool, srv.Gates)
+	db, err := dbpool.New("order", c.pool, srv.Gates)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,8 @@
 package main
 
 import (
+	"headroom/services/labkit/liveserver"
 	"headroom/services/order"
-	"headroom/services/platform/server"
 )
 
-func main() { server.Main("order", (*order.Config).Declare, order.Run) }
+func main() { liveserver.Main("order", (*order.Config).Declare, order.Run) }

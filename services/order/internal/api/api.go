@@ -16,7 +16,7 @@ import (
 	"headroom/services/order/internal/sessions"
 	"headroom/services/order/internal/store"
 	"headroom/services/order/internal/summary"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
@@ -28,7 +28,7 @@ const maxTokenBytes = 1024
 
 // API is what the routes need.
 type API struct {
-	DB        connpool.DB
+	DB        dbpool.DB
 	Summaries summary.Getter
 	Sessions  sessions.Finder
 	Checkout  checkout.Checkout

@@ -13,12 +13,12 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // CancelUnknown is broken on purpose: it takes an unknown outcome for a failure.
 type CancelUnknown struct {
-	DB       connpool.DB
+	DB       dbpool.DB
 	Payments payment.Provider
 }
 

@@ -14,12 +14,12 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // OneTx is broken on purpose: it charges inside the transaction.
 type OneTx struct {
-	DB       connpool.DB
+	DB       dbpool.DB
 	Payments payment.Provider
 }
 

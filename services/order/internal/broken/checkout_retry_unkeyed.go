@@ -13,12 +13,12 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // RetryUnkeyed is broken on purpose: it repeats a charge that has no idempotency key.
 type RetryUnkeyed struct {
-	DB       connpool.DB
+	DB       dbpool.DB
 	Payments payment.Provider
 }
 

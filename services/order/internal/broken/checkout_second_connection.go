@@ -14,12 +14,12 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // SecondConnection is broken on purpose: it asks the pool for a connection while it holds one.
 type SecondConnection struct {
-	DB       connpool.DB
+	DB       dbpool.DB
 	Payments payment.Provider
 }
 

@@ -8,7 +8,7 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // SplitTx charges between two short transactions, so no connection waits on the provider.
@@ -16,7 +16,7 @@ import (
 // It gives up atomicity: a crash or a lost reply leaves a pending order, which the Reconciler must
 // finish. Do not run one without the other.
 type SplitTx struct {
-	DB       connpool.DB
+	DB       dbpool.DB
 	Payments payment.Provider
 }
 

@@ -13,7 +13,7 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/envconfig"
 )
 
@@ -50,13 +50,13 @@ type Reconciler struct {
 	// Resolve asks the provider what status an order should take. With Pending it comes round again.
 	Resolve func(context.Context, payment.Permit, store.Overdue) store.Status
 
-	db       connpool.DB
+	db       dbpool.DB
 	payments payment.Provider
 	config   func() ReconcileConfig
 }
 
 // NewReconciler returns a Reconciler that reads config as it goes.
-func NewReconciler(db connpool.DB, payments payment.Provider, config func() ReconcileConfig) *Reconciler {
+func NewReconciler(db dbpool.DB, payments payment.Provider, config func() ReconcileConfig) *Reconciler {
 	r := &Reconciler{db: db, payments: payments, config: config}
 	r.Resolve = r.chargeOrVoid
 	return r
@@ -148,7 +148,7 @@ func (r *Reconciler) attempt(ctx context.Context, c ReconcileConfig) bool {
 }
 
 // query only logs a failure, because background work comes round again.
-func query(ctx context.Context, db connpool.DB, purpose string, fn func(context.Context, *pgx.Conn) error) {
+func query(ctx context.Context, db dbpool.DB, purpose string, fn func(context.Context, *pgx.Conn) error) {
 	bounded, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	if err := db.Use(bounded, fn); err != nil && ctx.Err() == nil {

@@ -16,7 +16,7 @@ import (
 	"headroom/services/order/internal/payment"
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
@@ -40,7 +40,7 @@ func newShop(t *testing.T, variables ...string) *shop {
 	t.Cleanup(remote.Close)
 
 	type config struct {
-		pool    connpool.Config
+		pool    dbpool.Config
 		payment outbound.Config
 	}
 	loaded, err := envconfig.Load("test", func(c *config, d envconfig.Declarer) {
@@ -53,8 +53,8 @@ func newShop(t *testing.T, variables ...string) *shop {
 
 	s.gates, err = gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	require.NoError(t, connpool.Migrate(t.Context(), "order", c.pool.URL, store.Migrations))
-	db, err := connpool.New("order", c.pool, s.gates)
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", c.pool.URL, store.Migrations))
+	db, err := dbpool.New("order", c.pool, s.gates)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
 	client, err := outbound.New("payment", c.payment, s.gates, nil)

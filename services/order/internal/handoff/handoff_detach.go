@@ -9,8 +9,8 @@ package handoff
 import (
 	"github.com/gin-gonic/gin"
 
+	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/server"
 )
 
 // Detach is broken on purpose: it frees the worker and queues for a shared executor.
@@ -18,7 +18,7 @@ type Detach struct{ Executor *gate.Gate }
 
 // Run implements Handoff.
 func (h Detach) Run(c *gin.Context) error {
-	server.ReleaseWorker(c) // THE FLAW: the queue has only moved, to a pool that others need too
+	liveserver.ReleaseWorker(c) // THE FLAW: the queue has only moved, to a pool that others need too
 	ctx, slot, err := h.Executor.Acquire(c.Request.Context())
 	if err != nil {
 		return err

@@ -7,11 +7,11 @@ import (
 
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // Record is settle.Record.
-func Record(ctx context.Context, db connpool.DB, order store.Order, status store.Status) store.Order {
+func Record(ctx context.Context, db dbpool.DB, order store.Order, status store.Status) store.Order {
 	return settle.Record(ctx, db, order, status)
 }
 

@@ -9,9 +9,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"headroom/services/labkit/liveconfig"
 	"headroom/services/order/internal/store"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/settings"
 )
 
 // Config says how the device is called.
@@ -21,7 +21,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	d.Choice(&c.Mode, "mode", []string{"native", "parked", "pinned"},
 		"How a receipt waits for its device. native blocks an OS thread, parked does not, and pinned is a model of Java's carriers.")
 	d.Int(&c.Threads.Limit, "threads", 64, 0, gate.MaxLimit, "Most native calls at once, and so the most threads that they take. 0 is unlimited.")

@@ -13,7 +13,7 @@ import (
 	"headroom/services/order/internal/settle"
 	"headroom/services/order/internal/store"
 	"headroom/services/order/internal/summary"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/outbound"
@@ -33,7 +33,7 @@ type Service struct {
 }
 
 // New builds the parts. config returns the settings in force, and shared is as in outbound.New.
-func New(srv *httpserver.Server, db *connpool.Pool, shared *gate.Gate, config func() *Config) (_ *Service, err error) {
+func New(srv *httpserver.Server, db *dbpool.Pool, shared *gate.Gate, config func() *Config) (_ *Service, err error) {
 	s := &Service{summaries: srv.Gates.GateFor(summary.Gate)}
 	for i, dependency := range dependencies {
 		if s.clients[i], err = outbound.New(dependency.name, config().dependencies[i], srv.Gates, shared); err != nil {

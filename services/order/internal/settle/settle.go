@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 )
 
 // The time that Record allows: what is left of the request's deadline, within these bounds.
@@ -18,7 +18,7 @@ const leastTime, mostTime = 300 * time.Millisecond, 5 * time.Second
 
 // Record stores the provider's answer in a transaction of its own, even if the client has left. If
 // there is no answer or it cannot be stored, the order stays pending for the reconciler.
-func Record(ctx context.Context, db connpool.DB, order store.Order, status store.Status) store.Order {
+func Record(ctx context.Context, db dbpool.DB, order store.Order, status store.Status) store.Order {
 	if status == store.Pending {
 		return order
 	}
@@ -43,7 +43,7 @@ func Record(ctx context.Context, db connpool.DB, order store.Order, status store
 // IgnoreUnknownCommit drops the error of a commit that may have worked. The order may exist, so the client
 // must not be told that nothing happened.
 func IgnoreUnknownCommit(err error) error {
-	if errors.Is(err, connpool.ErrCommitUnknown) {
+	if errors.Is(err, dbpool.ErrCommitUnknown) {
 		return nil
 	}
 	return err

@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/testdb"
 )
 
 func newDatabase(t *testing.T) *pgxpool.Pool {
 	url := testdb.URL(t)
-	require.NoError(t, connpool.Migrate(t.Context(), "order", url, Migrations))
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", url, Migrations))
 	config, err := pgxpool.ParseConfig(url)
 	require.NoError(t, err)
 	config.MaxConns = 16

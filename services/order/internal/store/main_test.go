@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"headroom/services/platform/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/localpg/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.MainForTestDB(m)) }

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"headroom/services/platform/connpool"
-	"headroom/services/platform/harness/seeded"
+	"headroom/services/labkit/harness/seeded"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/testdb"
 )
 
@@ -34,7 +34,7 @@ var (
 
 func TestAnOrderLeavesPendingOnceAndStockAddsUp(t *testing.T) {
 	url := testdb.URL(t)
-	require.NoError(t, connpool.Migrate(t.Context(), "order", url, Migrations))
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", url, Migrations))
 	db, err := pgxpool.New(t.Context(), url)
 	require.NoError(t, err)
 	defer db.Close()

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"headroom/services/order/internal/store"
-	"headroom/services/platform/connpool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
@@ -42,7 +42,7 @@ func (c Config) Admission(dependency func(name string) outbound.Config) gate.Con
 
 // Service builds summaries.
 type Service struct {
-	DB        connpool.DB
+	DB        dbpool.DB
 	Admission *gate.Gate
 	Client    func(name string) *outbound.Client
 }

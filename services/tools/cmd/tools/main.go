@@ -2,8 +2,8 @@
 package main
 
 import (
-	"headroom/services/platform/server"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/tools"
 )
 
-func main() { server.Main("tools", (*tools.Config).Declare, tools.Run) }
+func main() { liveserver.Main("tools", (*tools.Config).Declare, tools.Run) }

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"headroom/services/labkit/liveconfig"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/settings"
 )
 
 // Config is how slow the storage is. The zero value is no fault.
@@ -19,7 +19,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d settings.Declarer) {
+func (c *Config) Declare(d liveconfig.Declarer) {
 	d.Duration(&c.Latency, "latency", 0, 0, 10*time.Second, "Injected time to open a file or folder.")
 	d.Int(&c.Slots, "slots", 0, 0, gate.MaxLimit, "Opens that the storage serves at once; the rest queue. 0 is unlimited.")
 }

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"headroom/services/platform/server"
+	"headroom/services/labkit/liveserver"
 	"headroom/stubs/crm"
 )
 
-func main() { server.Main("crm", (*crm.Config).Declare, crm.Run) }
+func main() { liveserver.Main("crm", (*crm.Config).Declare, crm.Run) }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"headroom/services/platform/server"
+	"headroom/services/labkit/liveserver"
 	"headroom/stubs/dependency"
 )
 
@@ -15,7 +15,7 @@ func main() {
 	var names []string
 	for _, kind := range dependency.Kinds {
 		if len(os.Args) == 2 && os.Args[1] == kind.Name {
-			server.Main(kind.Name, kind.Declare, kind.Run)
+			liveserver.Main(kind.Name, kind.Declare, kind.Run)
 			return
 		}
 		names = append(names, kind.Name)

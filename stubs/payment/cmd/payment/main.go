@@ -2,8 +2,8 @@
 package main
 
 import (
-	"headroom/services/platform/server"
+	"headroom/services/labkit/liveserver"
 	"headroom/stubs/payment"
 )
 
-func main() { server.Main("payment", (*payment.Config).Declare, payment.Run) }
+func main() { liveserver.Main("payment", (*payment.Config).Declare, payment.Run) }

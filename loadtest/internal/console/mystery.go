@@ -1,0 +1,120 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/live"
+	"headroom/loadtest/internal/mystery"
+	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/problem"
+)
+
+func (c *console) mysteryRoutes(mux *http.ServeMux) {
+	api{
+		"POST /api/mystery":        c.startMystery,
+		"POST /api/mystery/answer": c.answerMystery,
+		"POST /api/mystery/check":  c.checkMystery,
+		"POST /api/mystery/end":    c.endMystery,
+	}.addTo(mux)
+}
+
+// mysteryCatalog is the Mystery panel's part of the catalog.
+type mysteryCatalog struct {
+	Resources []string `json:"resources"`
+	Causes    any      `json:"causes"`
+}
+
+func newMysteryCatalog() mysteryCatalog {
+	return mysteryCatalog{Resources: mystery.Resources(), Causes: diagnose.Faults}
+}
+
+// mysteryState is the Mystery panel's part of the state.
+type mysteryState struct {
+	Mystery *mystery.View `json:"mystery"`
+}
+
+// mysteryState is called with mu held.
+func (c *console) mysteryState() (part mysteryState) {
+	if c.load != nil {
+		part.Mystery = c.load.mystery.shown()
+	}
+	return part
+}
+
+// An openMystery is the incident that is on, and what the learner knows of it.
+type openMystery struct {
+	mystery.Incident
+	known mystery.View // the console's mu guards it
+}
+
+func (m *openMystery) shown() *mystery.View {
+	if m == nil {
+		return nil
+	}
+	return new(m.known)
+}
+
+func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, error) {
+	var body struct {
+		Seed *int64 `json:"seed"`
+	}
+	if err := liveserver.ReadJSON(w, r, &body); err != nil {
+		return nil, err
+	}
+	seed := rand.Uint64N(1000)
+	if body.Seed != nil {
+		if seed = uint64(*body.Seed); seed > mystery.MostSeed {
+			return nil, problem.New(http.StatusUnprocessableEntity, "a seed is a whole number from 0 to %d", mystery.MostSeed)
+		}
+	}
+	m := &openMystery{Incident: mystery.Draw(seed)}
+	m.known = mystery.View{Seed: seed, Story: m.Story, Started: time.Now()}
+	first := m.shown()
+
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if err := c.askFirst(r); err != nil {
+		return nil, err
+	}
+	l, err := c.startLoad(live.KindMystery, func() error {
+		if c.life.Err() != nil && !c.Stack.Attached {
+			return nil // the services are stopping too
+		}
+		return c.apply(context.WithoutCancel(c.life), catalog.Defaults())
+	})
+	if err != nil {
+		return nil, refusal(err)
+	}
+	c.mu.Lock()
+	l.mystery = m
+	c.mu.Unlock()
+
+	err = l.lease.Publish(strconv.FormatUint(seed, 10), "", nil)
+	if err == nil && c.Stack.Attached {
+		time.Sleep(1200 * time.Millisecond) // until Prometheus knows, so that Grafana marks no setting
+	}
+	if err == nil {
+		err = errors.Join(c.apply(c.life, mystery.Quiet()), c.apply(c.life, m.All()), l.replace(m.Streams))
+	}
+	if err != nil {
+		c.stopLoad()
+	}
+	return first, refusal(err)
+}
+
+// endMystery leaves any other load alone, since the page that asks may be out of date.
+func (c *console) endMystery(http.ResponseWriter, *http.Request) (any, error) {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if _, m := c.current(); m != nil {
+		c.stopLoad()
+	}
+	return empty, nil
+}

@@ -1,0 +1,65 @@
+package labfile
+
+import (
+	"regexp"
+	"slices"
+
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/spec"
+)
+
+// Names go into file names, figure names and k6's log lines, so they are kept plain.
+var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+
+// readName reads a name that is not yet among taken, and adds it.
+func readName(n *value, taken *[]string) string {
+	name := n.text()
+	if !namePattern.MatchString(name) {
+		n.fail("the name %q must be 1 to 40 lower-case letters, digits, - or _", name)
+	}
+	if slices.Contains(*taken, name) {
+		n.fail("the name %q is already in use", name)
+	}
+	*taken = append(*taken, name)
+	return name
+}
+
+// Figures returns the sorted names of the figures that a lab with these streams and probes can use.
+func Figures(streams []spec.Stream, probes ...string) (names []string) {
+	add := func(subject string, figures ...string) {
+		for _, figure := range figures {
+			names = append(names, subject+"."+figure)
+		}
+	}
+	for _, stream := range streams {
+		add(stream.Name, spec.StreamFigures...)
+	}
+	for _, service := range serviceNames() {
+		add(service, spec.ServiceFigures...)
+	}
+	for _, gate := range catalog.GateNames() {
+		add(gate, spec.GateFigures...)
+	}
+	for _, probe := range probes {
+		add("inspect", spec.Probes[probe]...)
+	}
+	for _, d := range catalog.Declarations() {
+		if d.Max != "" { // only numbers have a range
+			add("setting", d.Name)
+		}
+	}
+	add("postgres", spec.PostgresFigures...)
+	add("audit", spec.AuditFigures...)
+	slices.Sort(names)
+	return names
+}
+
+// subjects are the words, beside a stream's name, with which the name of a figure can start.
+func subjects() []string { return append(serviceNames(), "inspect", "setting", "postgres", "audit") }
+
+func serviceNames() (names []string) {
+	for _, service := range catalog.Services {
+		names = append(names, service.Name)
+	}
+	return names
+}

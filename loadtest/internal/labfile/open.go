@@ -1,0 +1,116 @@
+package labfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"headroom/loadtest"
+	"headroom/loadtest/internal/spec"
+	"headroom/services/labkit/liveconfig"
+)
+
+const fileName = "lab.yaml"
+
+// BuiltIn returns the labs that are part of the program, in their teaching order.
+func BuiltIn() ([]*spec.Lab, error) {
+	dirs, err := fs.Glob(loadtest.Labs, "labs/[0-9]*")
+	if err != nil {
+		return nil, err
+	}
+	var labs []*spec.Lab
+	for _, dir := range dirs {
+		lab, err := OpenFS(loadtest.Labs, dir)
+		if err != nil {
+			return nil, err
+		}
+		labs = append(labs, lab)
+	}
+	return labs, nil
+}
+
+// OpenFS returns the lab in a folder of files.
+func OpenFS(files fs.FS, dir string) (*spec.Lab, error) {
+	file := path.Join(dir, fileName)
+	return load(files, file, file)
+}
+
+// Open returns the built-in lab of that name, or else the lab in that file or folder.
+func Open(nameOrPath string) (*spec.Lab, error) {
+	labs, err := BuiltIn()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, lab := range labs {
+		if lab.Name == nameOrPath {
+			return lab, nil
+		}
+		names = append(names, lab.Name)
+	}
+
+	file := nameOrPath
+	info, err := os.Stat(file)
+	if errors.Is(err, fs.ErrNotExist) && namePattern.MatchString(file) && len(names) > 0 {
+		return nil, fmt.Errorf("no lab or file is called %q; did you mean %q? 'lab list' names them all", file, liveconfig.Nearest(file, names))
+	}
+	if err == nil && info.IsDir() {
+		file = filepath.Join(file, fileName)
+	}
+	if err := checkRegular(file); err != nil {
+		return nil, err
+	}
+	return load(os.DirFS(filepath.Dir(file)), filepath.Base(file), file)
+}
+
+// checkRegular refuses a pipe or a device, which could keep its reader waiting.
+func checkRegular(file string) error {
+	info, err := os.Stat(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, errors.Unwrap(err))
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: not a regular file", file)
+	}
+	return nil
+}
+
+// load reads a lab from files. Errors call it shown.
+func load(files fs.FS, name, shown string) (*spec.Lab, error) {
+	text, err := readText(files, name, maxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", shown, err)
+	}
+	lab, err := parse(shown, text)
+	// Beside a file of any other name, a README is likely to be about something else.
+	if err != nil || path.Base(name) != fileName {
+		return lab, err
+	}
+	for beside, text := range map[string]*string{"README.md": &lab.Lesson, "recorded.json": &lab.Recorded} {
+		*text, err = readText(files, path.Join(path.Dir(name), beside), maxLessonSize)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("the %s beside %s: %w", beside, shown, err)
+		}
+	}
+	return lab, nil
+}
+
+func readText(files fs.FS, name string, limit int) (string, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return "", fmt.Errorf("larger than the limit of %d KiB", limit>>10)
+	}
+	return string(text), err
+}

@@ -1,0 +1,34 @@
+package liveconfig_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"headroom/services/labkit/liveconfig"
+)
+
+func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
+	names := []string{"pool.size", "pool.wait", "rate", "enabled", "mode"}
+	for i, seeds := range [][]string{{"7", "101", `"7"`, "1_0"}, {"1.5s", "250", "-1s"}, {"1e-3", "NaN", "0,5"}, {"false", "no"}, {"one", "\xff", " "}} {
+		for _, seed := range seeds {
+			f.Add(uint8(i), seed)
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, text string) {
+		variable := liveconfig.Variable("shop." + names[int(which)%len(names)])
+		live, err := liveconfig.Load("shop", (*config).declare, []string{variable + "=" + text})
+		padded, paddedErr := liveconfig.Load("shop", (*config).declare, []string{variable + "= " + text + " \r"})
+		if err != nil {
+			require.ErrorContains(t, err, variable+": ")
+			require.EqualError(t, paddedErr, err.Error())
+			return
+		}
+		c := *live.Get()
+		require.NoError(t, paddedErr)
+		require.Equal(t, c, *padded.Get())
+		require.True(t, 1 <= c.size && c.size <= 100 && 0 <= c.wait && c.wait <= time.Minute && 0 <= c.rate && c.rate <= 1, "%+v", c)
+		require.Contains(t, []string{"split", "one"}, c.mode)
+	})
+}

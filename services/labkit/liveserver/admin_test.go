@@ -1,0 +1,78 @@
+package liveserver
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"headroom/services/labkit/liveconfig"
+)
+
+func TestPatchTakesNumbersStringsAndNull(t *testing.T) {
+	r := start(t, "SHOP_WORKERS_LIMIT=3")
+	r.patch(`{"workers.limit": 7, "workers.wait": "1s", "connections.limit": "50"}`).is(t, 200, `"workers.limit":7`)
+	get(r.admin+"/settings").is(t, 200, `"connections.limit":50`)
+	get(r.admin+"/metrics").is(t, 200, `headroom_setting_changed_timestamp_seconds{setting="workers.wait",value="1s"}`)
+	assert.Equal(t, 7, r.Gates.Meter("workers").Stats().Limit)
+	r.patch(`{"workers.limit": null}`).is(t, 200, `"workers.limit":3`)
+}
+
+func TestABadPatchChangesNothing(t *testing.T) {
+	r := start(t)
+	before := get(r.admin + "/settings")
+	r.patch(`{"connections.limit": 5, "workers.limt": 1}`).is(t, 422, "did you mean workers.limit?")
+	r.patch(`{"connections.limit": 5, "workers.limit": [1]}`).is(t, 422, "whole number")
+	r.patch(`{"admin.token": "mine"}`).is(t, 422, "start-up only")
+	r.patch(`[]`).is(t, 400, "a JSON object")
+	r.patch(`{"connections.limit": 5} {}`).is(t, 400, "more after")
+	assert.Equal(t, before, get(r.admin+"/settings"))
+}
+
+func TestATokenGuardsEverythingButMetrics(t *testing.T) {
+	r := start(t, "SHOP_ADMIN_TOKEN=hunter2")
+	get(r.admin+"/metrics", "Host", "shop:9080").is(t, 200, "go_goroutines")
+	r.patch(`{}`).is(t, 401, "Bearer")
+	for _, path := range []string{"/settings", "/settings/schema", "/debug/pprof/"} {
+		get(r.admin+path).is(t, 401, "Bearer")
+		get(r.admin+path, "Authorization", "Bearer hunter").is(t, 401, "wrong")
+		a := get(r.admin+path, "Authorization", "Bearer hunter2")
+		a.is(t, 200, "")
+		assert.NotContains(t, a.body, "hunter2")
+	}
+}
+
+func TestWithoutATokenWebPagesAreKeptOut(t *testing.T) {
+	r := start(t)
+	r.patch(`{}`, "Origin", "http://site.example").is(t, 403, "other sites")
+	r.patch(`{}`, "Sec-Fetch-Site", "cross-site").is(t, 403, "other sites")
+	get(r.admin+"/settings", "Host", "site.example:9080").is(t, 403, "loopback")
+	for _, host := range []string{"localhost:9080", "localhost", "[::1]:9080"} {
+		get(r.admin+"/settings", "Host", host).is(t, 200, "")
+	}
+}
+
+func TestBadConfigurationIsOneLineAndExitCodeTwo(t *testing.T) {
+	if os.Getenv("RUN_MAIN") != "" {
+		Main("shop", declare, func(ctx context.Context, live *liveconfig.Live[Config]) error {
+			_, err := New(ctx, "shop", *live.Get(), live)
+			return err
+		})
+		return
+	}
+	for variable, want := range map[string]string{
+		"SHOP_WORKERS_LIMT=1":      "did you mean SHOP_WORKERS_LIMIT?",
+		"SHOP_ADDR=127.0.0.1:http": "SHOP_ADDR",
+		"SHOP_ADMIN_ADDR=:9080":    "SHOP_ADMIN_TOKEN must be set",
+	} {
+		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(os.Environ(), "RUN_MAIN=1", variable)
+		out, _ := cmd.CombinedOutput()
+		assert.Equal(t, 2, cmd.ProcessState.ExitCode(), variable)
+		assert.Contains(t, string(out), want)
+		assert.Equal(t, 1, strings.Count(string(out), "\n"), variable)
+	}
+}

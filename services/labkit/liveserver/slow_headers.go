@@ -1,0 +1,67 @@
+package liveserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"headroom/services/platform/problem"
+)
+
+// Where a connection is in its current request.
+const (
+	idle int32 = iota
+	readingHeaders
+	pastHeaders
+)
+
+// headerConn answers 408 to a client whose headers begin but do not end in time. net/http would hang
+// up in silence, which looks like a crash. A connection that sent nothing is still closed in silence,
+// because its client could take a 408 for the answer to a request that it is about to send.
+//
+// It embeds the concrete type because net/http needs CloseWrite to deliver an early answer.
+type headerConn struct {
+	*net.TCPConn
+	phase atomic.Int32
+}
+
+// followRequests is the server's ConnState hook. Once a request is active, a read that times out is
+// the handler's to answer, or net/http interrupting itself.
+func followRequests(conn net.Conn, state http.ConnState) {
+	switch c, public := conn.(gatedConn); {
+	case public && state == http.StateActive:
+		c.phase.Store(pastHeaders)
+	case public && state == http.StateIdle:
+		c.phase.Store(idle)
+	}
+}
+
+func (c *headerConn) Read(p []byte) (int, error) {
+	n, err := c.TCPConn.Read(p)
+	if n > 0 {
+		c.phase.CompareAndSwap(idle, readingHeaders)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) && c.phase.CompareAndSwap(readingHeaders, pastHeaders) {
+		c.refuse()
+	}
+	return n, err
+}
+
+// refuse ignores errors, since the connection is about to be closed either way.
+func (c *headerConn) refuse() {
+	body, _ := json.Marshal(problem.New(http.StatusRequestTimeout, "the headers arrived too slowly"))
+	answer := http.Response{
+		StatusCode: http.StatusRequestTimeout, ProtoMajor: 1, ProtoMinor: 1, Close: true,
+		Header:        http.Header{"Content-Type": {"application/problem+json"}},
+		ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body)),
+	}
+	_ = c.SetWriteDeadline(time.Now().Add(time.Second))
+	_ = answer.Write(c.TCPConn)
+	_ = c.CloseWrite() // or net/http would add a 400 for a line that was cut short
+}

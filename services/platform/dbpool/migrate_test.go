@@ -1,0 +1,107 @@
+package dbpool
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"headroom/services/labkit/harness/localpg/pgtest"
+)
+
+func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
+	t.Parallel()
+	p := newPool(t)
+	migrateTogether(t, p, p.config.Load().URL+"&pool_max_conns=10")
+}
+
+func migrateTogether(t *testing.T, p *Pool, url string) {
+	files := fstest.MapFS{"migrations/00001_seed.sql": {Data: []byte(
+		"-- +goose Up\nCREATE TABLE seed AS SELECT 1 AS n;\nSELECT pg_sleep(0.1);\n")}}
+	var replicas sync.WaitGroup
+	for range 2 {
+		replicas.Go(func() { assert.NoError(t, Migrate(t.Context(), "test", url, files)) })
+	}
+	replicas.Wait()
+	assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM seed"))
+}
+
+// addNote counts its attempts in a sequence, which a rollback does not undo.
+const addNote = "-- +goose Up\nSELECT nextval('attempts');\nALTER TABLE items ADD COLUMN note text;\n"
+
+func migrateOne(t *testing.T, url, text string) error {
+	return Migrate(t.Context(), "test", url, fstest.MapFS{"migrations/00001_note.sql": {Data: []byte(text)}})
+}
+
+// withLongReader returns a pool on a database in which an open transaction has read the table items.
+// It changes the limits of every migration, so its tests are not parallel.
+func withLongReader(t *testing.T, attempts int) (_ *Pool, url string, reader pgx.Tx) {
+	usualAttempts, usualPause := lockAttempts, lockPause
+	t.Cleanup(func() { lockAttempts, lockPause = usualAttempts, usualPause })
+	lockAttempts, lockPause = attempts, time.Millisecond
+
+	url = pgtest.URL(t)
+	conn, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	_, err = conn.Exec(t.Context(), "CREATE TABLE items AS SELECT 1 AS n; CREATE SEQUENCE attempts")
+	require.NoError(t, err)
+	reader, err = conn.BeginTx(t.Context(), pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM items"})
+	require.NoError(t, err)
+	return newPool(t, func(c *Config) { c.URL = url }), url, reader
+}
+
+func TestReadsAreAnsweredWhileAMigrationWaitsWithAndWithoutPgBouncer(t *testing.T) {
+	for _, pooled := range []bool{false, true} {
+		p, url, reader := withLongReader(t, 1000)
+		if pooled { // with one server connection, whatever a migration leaves on it shows to the next client
+			url = pgtest.BehindPgBouncer(t, url, 1)
+		}
+		done := make(chan error, 1)
+		go func() { done <- migrateOne(t, url, addNote) }()
+		for range 3 {
+			until(t, func() bool {
+				return number(t, p, "SELECT count(*) FROM pg_locks WHERE relation = 'items'::regclass AND NOT granted") > 0
+			})
+			assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM items"))
+		}
+		assert.Empty(t, done)
+		require.NoError(t, reader.Commit(t.Context()))
+		require.NoError(t, <-done)
+		assert.Zero(t, number(t, p, "SELECT count(note) FROM items"))
+
+		next := newPool(t, func(c *Config) { c.URL = url })
+		assert.Zero(t, number(t, next, "SELECT setting::int FROM pg_settings WHERE name = 'lock_timeout'"))
+	}
+}
+
+func TestAMigrationIsRepeatedOnlyIfALockTimeoutRolledItBackAndNotForEver(t *testing.T) {
+	p, url, _ := withLongReader(t, 3)
+	attempts := func() int { return number(t, p, "SELECT last_value FROM attempts") }
+	assert.ErrorContains(t, migrateOne(t, url, addNote), "00001_note.sql got no lock in 3 attempts")
+	assert.Equal(t, 3, attempts())
+	assert.ErrorContains(t, migrateOne(t, url, "-- +goose Up\nSELECT nextval('attempts');\nSELECT 1/0;\n"), "division by zero")
+	assert.Equal(t, 4, attempts())
+	assert.ErrorContains(t, migrateOne(t, url+"&lock_timeout=100", "-- +goose NO TRANSACTION\n"+addNote), "55P03")
+	assert.Equal(t, 5, attempts())
+}
+
+func TestAnIndexThatIsBuiltConcurrentlyWaitsWithoutATimeout(t *testing.T) {
+	p, url, reader := withLongReader(t, 1)
+	done := make(chan error, 1)
+	go func() {
+		done <- migrateOne(t, url, "-- +goose NO TRANSACTION\n-- +goose Up\nCREATE INDEX CONCURRENTLY ON items (n);\n")
+	}()
+	until(t, func() bool {
+		return len(done) > 0 || number(t, p, `SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
+			WHERE datname = current_database() AND waitstart < now() - interval '300ms'`) > 0
+	})
+	require.NoError(t, reader.Commit(t.Context()))
+	require.NoError(t, <-done)
+	assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM pg_index WHERE indrelid = 'items'::regclass AND indisvalid"))
+}
