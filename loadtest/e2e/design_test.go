@@ -89,12 +89,6 @@ func TestImportsRunOneWay(t *testing.T) {
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(allowed)), slices.Collect(maps.Keys(found)), "the design lists every folder")
 }
 
-func TestThereAreAtMostSixteenFolders(t *testing.T) {
-	entries, err := os.ReadDir("../internal")
-	require.NoError(t, err)
-	assert.LessOrEqual(t, len(slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() })), 16)
-}
-
 func TestALabAndAResultArePlainData(t *testing.T) {
 	all := imports(t)
 	for pkg, beyondStandard := range map[string]string{

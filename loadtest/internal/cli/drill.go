@@ -10,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"headroom/loadtest/internal/drill"
-	"headroom/loadtest/internal/labfile"
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec"
 	"headroom/services/labkit/harness/procgroup"
 )
 
@@ -65,22 +64,22 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 }
 
 func writeStarterDrill(cmd *cobra.Command, name string) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	out, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s already exists, and is left as it is; give another name after --init", name)
 	} else if err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
 	}
-	_, err = file.WriteString(labfile.StarterDrill)
-	if err := errors.Join(err, file.Close()); err != nil {
+	_, err = out.WriteString(file.Starter)
+	if err := errors.Join(err, out.Close()); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Put your service's addresses in it, then run: lab drill %s\n", name, name)
 	return err
 }
 
-func drillService(cmd *cobra.Command, file string, flags drillFlags) error {
-	d, err := labfile.OpenDrill(file, flags.allowedHosts)
+func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
+	d, err := file.Open(path, flags.allowedHosts)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; 'lab drill --init' writes a file to start from", err)
 	} else if err != nil {
@@ -118,7 +117,7 @@ func drillService(cmd *cobra.Command, file string, flags drillFlags) error {
 	return nil
 }
 
-func runDrill(cmd *cobra.Command, d *spec.Drill) (*result.Drill, error) {
+func runDrill(cmd *cobra.Command, d *file.Drill) (*result.Drill, error) {
 	program, _, err := load.FindK6()
 	if err != nil {
 		return nil, err
@@ -132,14 +131,14 @@ func runDrill(cmd *cobra.Command, d *spec.Drill) (*result.Drill, error) {
 			cmd.PrintErrln("lab: cleaning up:", err)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(cmd.Context(), spec.MaxDrillDuration)
+	ctx, cancel := context.WithTimeout(cmd.Context(), file.MaxDuration)
 	defer cancel()
 	res, err := drill.Run(ctx, d, drill.Options{
 		K6:       load.Driver{Program: program, Group: group},
 		Progress: func(line string) { cmd.PrintErrln(d.Redact(line)) },
 	})
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the drill reached its limit of %g minutes; put fewer dependencies in one file", spec.MaxDrillDuration.Minutes())
+		return nil, fmt.Errorf("the drill reached its limit of %g minutes; put fewer dependencies in one file", file.MaxDuration.Minutes())
 	}
 	return res, err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 )
 
 // noLimit looks for calls that pass limit_within with nothing of their own to stop them.
@@ -57,7 +57,7 @@ func (e *evidence) tooLowARate() string {
 	text := fmt.Sprintf("The load put only %s to %s in flight, too few to reach a limit or to pass the %d of limit_within.",
 		counted(e.height.calls, "call"), e.name(), e.drill.LimitWithin)
 	if len(e.callers()) == 0 {
-		return text + " Few requests call it. If the service caches its answers, put " + spec.Fresh + " in a request."
+		return text + " Few requests call it. If the service caches its answers, put " + file.Fresh + " in a request."
 	}
 	if e.hung.length() == 0 {
 		return e.cutShort

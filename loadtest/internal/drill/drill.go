@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec"
 )
 
 // Options are what a drill needs besides its file.
@@ -24,16 +24,16 @@ type Options struct {
 
 // runner owns the instruments of one drill.
 type runner struct {
-	*spec.Drill
+	*file.Drill
 	Options
 	// streams are the file's requests, and then the health route if there is one.
-	streams  []spec.DrillRequest
+	streams  []file.Request
 	standIns []*standIn
 	database *sessions // nil if the file names none
 }
 
 // Run drills each dependency in turn. An error is one of set-up, or the context's.
-func Run(ctx context.Context, d *spec.Drill, options Options) (*result.Drill, error) {
+func Run(ctx context.Context, d *file.Drill, options Options) (*result.Drill, error) {
 	started := time.Now()
 	r := &runner{Drill: d, Options: options, streams: slices.Clone(d.Requests)}
 	if d.Health != "" {
@@ -88,7 +88,7 @@ func (r *runner) say(format string, args ...any) {
 	}
 }
 
-func (r *runner) send(ctx context.Context, streams []spec.DrillRequest) (*traffic, error) {
+func (r *runner) send(ctx context.Context, streams []file.Request) (*traffic, error) {
 	return startTraffic(ctx, r.K6, streams, clientDeadline(r.TimeoutWithin))
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/result"
-	"headroom/loadtest/internal/spec"
 )
 
 type outcome int
@@ -56,7 +56,7 @@ var causes = []struct {
 }
 
 // judge rules on each cause once for each dependency.
-func judge(d *spec.Drill, records []*record) *result.Drill {
+func judge(d *file.Drill, records []*record) *result.Drill {
 	out := &result.Drill{Schema: 1, Name: d.Name, Findings: []result.Finding{}, Held: []result.DrillNote{}, CannotTell: []result.DrillNote{}}
 	for _, r := range records {
 		e := weigh(r)
@@ -103,7 +103,7 @@ func (e *evidence) rule(reason func(*evidence) ruling) ruling {
 	case e.height.calls == 0 && e.cutShort != "":
 		return undecided("%s", e.cutShort)
 	case e.height.calls == 0 && !e.spoilt(e.hung):
-		return undecided("No call stayed in flight while %s was slow or hung. If the service caches its answers, put %s in a request.", e.name(), spec.Fresh)
+		return undecided("No call stayed in flight while %s was slow or hung. If the service caches its answers, put %s in a request.", e.name(), file.Fresh)
 	}
 	if e.spoilt(e.hung) {
 		return undecided("%s", e.stallText(e.hung))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 )
 
 // usage is what one stream was seen to use when it was sent alone.
@@ -29,7 +29,7 @@ func (r *runner) learn(ctx context.Context) ([]usage, error) {
 	r.say("Sending each request alone, to learn what it calls")
 	solos := make([]solo, len(r.streams))
 	for i, stream := range r.streams {
-		t, err := r.send(ctx, []spec.DrillRequest{stream})
+		t, err := r.send(ctx, []file.Request{stream})
 		if err != nil {
 			return nil, err
 		}

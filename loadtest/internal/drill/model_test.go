@@ -13,8 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec"
 )
 
 // model is a service made of semaphores and timers, which the real phases drill in virtual time.
@@ -209,14 +209,14 @@ func (m model) record(t *testing.T) (recorded *record) {
 		m.pool, m.poolWait = cmp.Or(m.pool, 10), cmp.Or(m.poolWait, 30*time.Second)
 		ctx, stop := context.WithCancel(t.Context())
 		s := &modelService{model: m, ctx: ctx, threads: newSlots(m.workers), conns: newSlots(m.pool), permits: newSlots(m.limit)}
-		s.standIn = &standIn{reply: &spec.Reply{Status: http.StatusOK}, open: ctx, changed: make(chan struct{})}
+		s.standIn = &standIn{reply: &file.Reply{Status: http.StatusOK}, open: ctx, changed: make(chan struct{})}
 		if m.rowLock {
 			s.row = newSlots(1)
 		}
 		defer s.running.Wait()
 		defer stop()
 
-		d := &spec.Drill{Dependencies: []spec.Dependency{{Name: "payment"}}, TimeoutWithin: 10 * time.Second, LimitWithin: 50}
+		d := &file.Drill{Dependencies: []file.Dependency{{Name: "payment"}}, TimeoutWithin: 10 * time.Second, LimitWithin: 50}
 		r := &runner{Drill: d}
 		var uses []usage
 		sending := &traffic{started: time.Now()}
@@ -224,7 +224,7 @@ func (m model) record(t *testing.T) (recorded *record) {
 		sent := 0
 		send := func(name string, rate float64, calls, database bool, handle func() int) {
 			stream := len(r.streams)
-			r.streams, uses = append(r.streams, spec.DrillRequest{Name: name, Rate: rate}), append(uses, usage{[]bool{calls}, database && !m.noDatabase})
+			r.streams, uses = append(r.streams, file.Request{Name: name, Rate: rate}), append(uses, usage{[]bool{calls}, database && !m.noDatabase})
 			s.every(time.Duration(3+7*stream)*time.Millisecond, seconds(1/rate), func() {
 				numbering.Lock()
 				defer numbering.Unlock()

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"time"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec"
 )
 
 // record is all that was seen while one dependency was disturbed.
 type record struct {
-	drill      *spec.Drill
+	drill      *file.Drill
 	dependency int
 	// uses and normal have an entry for each of the streams.
-	streams []spec.DrillRequest
+	streams []file.Request
 	uses    []usage
 	normal  []answers
 

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 )
 
 // The ceilings of one stand-in.
@@ -29,7 +29,7 @@ const releaseWithin = time.Second
 
 // A standIn takes the place of one dependency, and logs every call to it. It is safe for concurrent use.
 type standIn struct {
-	reply    *spec.Reply
+	reply    *file.Reply
 	upstream *upstream
 	address  string
 
@@ -48,7 +48,7 @@ type standIn struct {
 }
 
 // startStandIn listens, and behaves normally, until ctx ends or close is called.
-func startStandIn(ctx context.Context, dependency spec.Dependency) (_ *standIn, err error) {
+func startStandIn(ctx context.Context, dependency file.Dependency) (_ *standIn, err error) {
 	s := &standIn{reply: dependency.Reply, changed: make(chan struct{}), closed: make(chan struct{})}
 	if s.reply == nil {
 		if s.upstream, err = newUpstream(dependency.Upstream); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 )
 
 func eventually(t *testing.T, condition func() bool) {
@@ -22,9 +22,9 @@ func eventually(t *testing.T, condition func() bool) {
 }
 
 func testStandIn(ctx context.Context, t *testing.T, upstream string) *standIn {
-	dependency := spec.Dependency{Name: "payment", Listen: "127.0.0.1:0", Upstream: upstream}
+	dependency := file.Dependency{Name: "payment", Listen: "127.0.0.1:0", Upstream: upstream}
 	if upstream == "" {
-		dependency.Reply = &spec.Reply{Status: http.StatusCreated, Body: `{"paid":true}`, Headers: map[string]string{"X-Charge": "7"}}
+		dependency.Reply = &file.Reply{Status: http.StatusCreated, Body: `{"paid":true}`, Headers: map[string]string{"X-Charge": "7"}}
 	}
 	s, err := startStandIn(ctx, dependency)
 	require.NoError(t, err)
@@ -133,7 +133,7 @@ func TestOurCeilingsAreLoggedAsOurs(t *testing.T) {
 
 func TestAPortInUseIsNamed(t *testing.T) {
 	taken := testStandIn(t.Context(), t, "").address
-	_, err := startStandIn(t.Context(), spec.Dependency{Name: "tax", Listen: taken, Reply: &spec.Reply{Status: 200}})
+	_, err := startStandIn(t.Context(), file.Dependency{Name: "tax", Listen: taken, Reply: &file.Reply{Status: 200}})
 	assert.ErrorContains(t, err, "dependency tax: another program already listens on "+taken)
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec"
 )
 
 // The ceilings of one stretch of traffic.
@@ -21,8 +21,8 @@ const (
 // healthRate is how many times a second the health route is asked.
 const healthRate = 5
 
-func healthRequest(url string) spec.DrillRequest {
-	return spec.DrillRequest{Name: "health", Method: http.MethodGet, URL: url, Rate: healthRate}
+func healthRequest(url string) file.Request {
+	return file.Request{Name: "health", Method: http.MethodGet, URL: url, Rate: healthRate}
 }
 
 // clientDeadline is how long we wait for an answer. It must outlast a hang: many services give up a call
@@ -55,7 +55,7 @@ type traffic struct {
 }
 
 // startTraffic returns once the requests are being sent. They are until ctx ends or stop is called.
-func startTraffic(ctx context.Context, k6 load.Driver, requests []spec.DrillRequest, deadline time.Duration) (*traffic, error) {
+func startTraffic(ctx context.Context, k6 load.Driver, requests []file.Request, deadline time.Duration) (*traffic, error) {
 	running, cancel := context.WithCancel(ctx)
 	t := &traffic{cancel: cancel, done: make(chan struct{})}
 	started := make(chan time.Time, 1)

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/procgroup"
 )
@@ -29,7 +29,7 @@ func testDriver(t *testing.T) load.Driver {
 	return load.Driver{Program: program, Group: group}
 }
 
-func testTraffic(t *testing.T, deadline time.Duration, requests ...spec.DrillRequest) *traffic {
+func testTraffic(t *testing.T, deadline time.Duration, requests ...file.Request) *traffic {
 	sending, err := startTraffic(t.Context(), testDriver(t), requests, deadline)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = sending.stop() })
@@ -63,9 +63,9 @@ func TestTrafficSendsOnlyWhatTheFileSays(t *testing.T) {
 	}))
 	defer server.Close()
 
-	sending := testTraffic(t, time.Minute, spec.DrillRequest{
+	sending := testTraffic(t, time.Minute, file.Request{
 		Method: http.MethodPut, URL: server.URL + "/orders/{{fresh}}?q=a%20b", Rate: 12.5,
-		Headers: map[string]string{"Idempotency-Key": spec.Fresh}, Body: spec.Fresh + text + spec.Fresh,
+		Headers: map[string]string{"Idempotency-Key": file.Fresh}, Body: file.Fresh + text + file.Fresh,
 	})
 	eventually(t, func() bool { return len(endedOf(sending, 0)) >= 5 })
 	require.NoError(t, sending.stop())
@@ -83,7 +83,7 @@ func TestTrafficSendsOnlyWhatTheFileSays(t *testing.T) {
 func TestTrafficKeepsItsRateWhileNothingIsAnswered(t *testing.T) {
 	service := testStandIn(t.Context(), t, "")
 	service.set(hung())
-	sending := testTraffic(t, time.Minute, spec.DrillRequest{Method: http.MethodGet, URL: "http://" + service.address, Rate: 400})
+	sending := testTraffic(t, time.Minute, file.Request{Method: http.MethodGet, URL: "http://" + service.address, Rate: 400})
 	eventually(t, func() bool { return service.inFlight() >= 300 && len(sending.exchanges()) >= 300 })
 	assert.Empty(t, endedOf(sending, 0))
 	if log := sending.exchanges(); len(sending.skipped()) == 0 {
@@ -115,7 +115,7 @@ func TestTrafficEndsWithItsContext(t *testing.T) {
 	service := testStandIn(t.Context(), t, "")
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	sending, err := startTraffic(ctx, testDriver(t), []spec.DrillRequest{healthRequest("http://" + service.address)}, time.Minute)
+	sending, err := startTraffic(ctx, testDriver(t), []file.Request{healthRequest("http://" + service.address)}, time.Minute)
 	require.NoError(t, err)
 	interrupt()
 	<-sending.done

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/spec"
 )
 
 const (
@@ -53,7 +53,7 @@ func (r *runner) warmUp(ctx context.Context) error {
 		case uncalled >= 0 && elapsed >= max(3*warmUpStep, r.longestInterval()+warmUpStep):
 			d := r.Dependencies[uncalled]
 			return fmt.Errorf("dependency %s was never called, though the service answered every request. Point the service's URL for it at http://%s "+
-				"and restart the service, or add a request that calls it. If the service caches the answer, put %s in the request", d.Name, d.Listen, spec.Fresh)
+				"and restart the service, or add a request that calls it. If the service caches the answer, put %s in the request", d.Name, d.Listen, file.Fresh)
 		case uncalled < 0 && (settled || elapsed >= warmUpWithin):
 			return r.blameStandIn(step, nil)
 		}
@@ -118,7 +118,7 @@ func advice(e exchange) string {
 	case e.status == http.StatusUnauthorized || e.status == http.StatusForbidden:
 		return got + "Give the request valid credentials under headers"
 	case e.status == http.StatusConflict:
-		return got + "If each request needs a key of its own, write " + spec.Fresh + " in its place"
+		return got + "If each request needs a key of its own, write " + file.Fresh + " in its place"
 	case e.status == http.StatusTooManyRequests:
 		return got + "Lower the rate"
 	case e.status < http.StatusInternalServerError:

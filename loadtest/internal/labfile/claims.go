@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 )
 
 // scope is what claims and rows can refer to.
@@ -16,41 +17,41 @@ type scope struct {
 	figures  []string
 }
 
-func readClaims(n *value, known scope) []spec.Claim {
+func readClaims(n *yamlfile.Value, known scope) []spec.Claim {
 	var claims []spec.Claim
-	for _, item := range n.list(1) {
-		item.keys("text measure", "per at_least at_most otherwise")
+	for _, item := range n.List(1) {
+		item.Keys("text measure", "per at_least at_most otherwise")
 		c := spec.Claim{
-			Text:    item.get("text").text(),
-			Measure: readReferences(item.get("measure"), known),
-			Per:     readReferences(item.get("per"), known),
-			AtLeast: readBound(item.get("at_least")),
-			AtMost:  readBound(item.get("at_most")),
+			Text:    item.Get("text").Text(),
+			Measure: readReferences(item.Get("measure"), known),
+			Per:     readReferences(item.Get("per"), known),
+			AtLeast: readBound(item.Get("at_least")),
+			AtMost:  readBound(item.Get("at_most")),
 
-			Otherwise: item.get("otherwise").text(),
+			Otherwise: item.Get("otherwise").Text(),
 		}
 		switch {
 		case c.AtLeast == nil && c.AtMost == nil:
-			item.fail("a claim needs at_least, at_most or both")
+			item.Fail("a claim needs at_least, at_most or both")
 		case c.AtLeast != nil && c.AtMost != nil && *c.AtLeast > *c.AtMost:
-			item.fail("at_least is above at_most, so the claim can never hold")
+			item.Fail("at_least is above at_most, so the claim can never hold")
 		case slices.ContainsFunc(claims, func(other spec.Claim) bool { return other.Text == c.Text }):
-			item.fail("another claim has the same text")
+			item.Fail("another claim has the same text")
 		}
 		claims = append(claims, c)
 	}
 	return claims
 }
 
-func readBound(n *value) *float64 {
+func readBound(n *yamlfile.Value) *float64 {
 	if n == nil {
 		return nil
 	}
-	return new(n.number(0, 1e9))
+	return new(n.Number(0, 1e9))
 }
 
 // readReferences reads one or more of VARIANT.FIGURE[@WINDOW].
-func readReferences(n *value, known scope) []spec.Reference {
+func readReferences(n *yamlfile.Value, known scope) []spec.Reference {
 	var variants, windows []string
 	for _, v := range known.variants {
 		variants = append(variants, v.Name)
@@ -63,18 +64,18 @@ func readReferences(n *value, known scope) []spec.Reference {
 	}
 
 	var references []spec.Reference
-	for _, item := range n.oneOrMore() {
-		name, window, hasWindow := strings.Cut(item.text(), "@")
+	for _, item := range n.OneOrMore() {
+		name, window, hasWindow := strings.Cut(item.Text(), "@")
 		if !hasWindow {
 			window = windows[0]
 		}
 		variant, figure, ok := strings.Cut(name, ".")
 		if !ok {
-			item.fail("%s must have the form VARIANT.FIGURE or VARIANT.FIGURE@WINDOW, not %q", item.key, item.text())
+			item.Fail("%s must have the form VARIANT.FIGURE or VARIANT.FIGURE@WINDOW, not %q", item.Key, item.Text())
 		}
-		item.oneOf("variant", variant, variants)
+		item.OneOf("variant", variant, variants)
 		reference := spec.Reference{Variant: variant, Figure: readFigure(item, strings.TrimSpace(figure), known)}
-		if i := item.oneOf("window", strings.TrimSpace(window), windows); i >= 0 {
+		if i := item.OneOf("window", strings.TrimSpace(window), windows); i >= 0 {
 			reference.Window = known.windows[i]
 		}
 		references = append(references, reference)
@@ -82,25 +83,25 @@ func readReferences(n *value, known scope) []spec.Reference {
 	return references
 }
 
-func readFigure(at *value, name string, known scope) string {
-	at.oneOf("figure", name, known.figures)
+func readFigure(at *yamlfile.Value, name string, known scope) string {
+	at.OneOf("figure", name, known.figures)
 	return name
 }
 
-func readRows(n *value, known scope) []spec.Row {
+func readRows(n *yamlfile.Value, known scope) []spec.Row {
 	var rows []spec.Row
-	for _, item := range n.list(0) {
-		item.keys("figure", "per label")
+	for _, item := range n.List(0) {
+		item.Keys("figure", "per label")
 		var row spec.Row
-		for _, name := range item.get("figure").oneOrMore() {
-			row.Figures = append(row.Figures, readFigure(name, name.text(), known))
+		for _, name := range item.Get("figure").OneOrMore() {
+			row.Figures = append(row.Figures, readFigure(name, name.Text(), known))
 		}
-		for _, name := range item.get("per").oneOrMore() {
-			row.Per = append(row.Per, readFigure(name, name.text(), known))
+		for _, name := range item.Get("per").OneOrMore() {
+			row.Per = append(row.Per, readFigure(name, name.Text(), known))
 		}
-		row.Label = cmp.Or(item.get("label").text(), row.Name())
+		row.Label = cmp.Or(item.Get("label").Text(), row.Name())
 		if slices.ContainsFunc(rows, func(other spec.Row) bool { return other.Name() == row.Name() }) {
-			item.fail("%q is shown twice", row.Name())
+			item.Fail("%q is shown twice", row.Name())
 		}
 		rows = append(rows, row)
 	}

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 	"headroom/services/labkit/harness/seeded"
 )
 
@@ -147,7 +148,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 func TestAnEmptyOrHugeFileIsRefused(t *testing.T) {
 	_, err := open(t, "# nothing\n")
 	require.ErrorContains(t, err, "empty")
-	_, err = open(t, sample+strings.Repeat("#", maxFileSize))
+	_, err = open(t, sample+strings.Repeat("#", yamlfile.MaxSize))
 	assert.ErrorContains(t, err, "64 KiB")
 }
 

@@ -1,28 +1,11 @@
 package labfile
 
 import (
-	"regexp"
 	"slices"
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
 )
-
-// Names go into file names, figure names and k6's log lines, so they are kept plain.
-var namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
-
-// readName reads a name that is not yet among taken, and adds it.
-func readName(n *value, taken *[]string) string {
-	name := n.text()
-	if !namePattern.MatchString(name) {
-		n.fail("the name %q must be 1 to 40 lower-case letters, digits, - or _", name)
-	}
-	if slices.Contains(*taken, name) {
-		n.fail("the name %q is already in use", name)
-	}
-	*taken = append(*taken, name)
-	return name
-}
 
 // Figures returns the sorted names of the figures that a lab with these streams and probes can use.
 func Figures(streams []spec.Stream, probes ...string) (names []string) {

@@ -3,17 +3,14 @@ package labfile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"headroom/loadtest"
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 	"headroom/services/labkit/liveconfig"
 )
 
@@ -58,33 +55,21 @@ func Open(nameOrPath string) (*spec.Lab, error) {
 
 	file := nameOrPath
 	info, err := os.Stat(file)
-	if errors.Is(err, fs.ErrNotExist) && namePattern.MatchString(file) && len(names) > 0 {
+	if errors.Is(err, fs.ErrNotExist) && yamlfile.IsName(file) && len(names) > 0 {
 		return nil, fmt.Errorf("no lab or file is called %q; did you mean %q? 'lab list' names them all", file, liveconfig.Nearest(file, names))
 	}
 	if err == nil && info.IsDir() {
 		file = filepath.Join(file, fileName)
 	}
-	if err := checkRegular(file); err != nil {
+	if err := yamlfile.CheckRegular(file); err != nil {
 		return nil, err
 	}
 	return load(os.DirFS(filepath.Dir(file)), filepath.Base(file), file)
 }
 
-// checkRegular refuses a pipe or a device, which could keep its reader waiting.
-func checkRegular(file string) error {
-	info, err := os.Stat(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, errors.Unwrap(err))
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s: not a regular file", file)
-	}
-	return nil
-}
-
 // load reads a lab from files. Errors call it shown.
 func load(files fs.FS, name, shown string) (*spec.Lab, error) {
-	text, err := readText(files, name, maxFileSize)
+	text, err := yamlfile.ReadText(files, name, yamlfile.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
@@ -94,23 +79,10 @@ func load(files fs.FS, name, shown string) (*spec.Lab, error) {
 		return lab, err
 	}
 	for beside, text := range map[string]*string{"README.md": &lab.Lesson, "recorded.json": &lab.Recorded} {
-		*text, err = readText(files, path.Join(path.Dir(name), beside), maxLessonSize)
+		*text, err = yamlfile.ReadText(files, path.Join(path.Dir(name), beside), maxLessonSize)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("the %s beside %s: %w", beside, shown, err)
 		}
 	}
 	return lab, nil
-}
-
-func readText(files fs.FS, name string, limit int) (string, error) {
-	file, err := files.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
-	if len(text) > limit {
-		return "", fmt.Errorf("larger than the limit of %d KiB", limit>>10)
-	}
-	return string(text), err
 }

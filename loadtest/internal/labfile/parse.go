@@ -1,4 +1,4 @@
-// Package labfile reads lab files and drill files. What it returns has been checked in full, so nothing has
+// Package labfile reads lab files. What it returns has been checked in full, so nothing has
 // to be started to find a mistake in it.
 package labfile
 
@@ -11,11 +11,11 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 )
 
 // The limits on a lab. They keep a slip of the finger from taking the machine down.
 const (
-	maxFileSize   = 64 << 10
 	maxLessonSize = 256 << 10
 	maxDuration   = 15 * time.Minute
 	maxRate       = 5000 // over all streams
@@ -23,80 +23,73 @@ const (
 )
 
 func parse(file, text string) (*spec.Lab, error) {
-	root, err := parseYAML(file, text, "lab")
+	root, err := yamlfile.Parse(file, text, "lab")
 	if err != nil {
 		return nil, err
 	}
-	checkSchema(root.get("schema"))
-	root.keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code chart full")
-	root.get("full").keys("", "note duration settings load faults windows claims")
-	if root.err != nil {
-		return nil, root.err
+	root.CheckSchema()
+	root.Keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code chart full")
+	root.Get("full").Keys("", "note duration settings load faults windows claims")
+	if root.Err() != nil {
+		return nil, root.Err()
 	}
 
 	lab := &spec.Lab{
-		Name:     readName(root.get("name"), new([]string)),
-		Title:    root.get("title").text(),
-		Question: root.get("question").text(),
-		Answer:   root.get("answer").text(),
-		Watch:    readWatch(root.get("watch")),
-		Variants: readVariants(root.get("variants")),
-		Diffs:    readDiffs(root.get("diff")),
-		Code:     readCode(root.get("code")),
-		Inspect:  readProbes(root.get("inspect")),
+		Name:     root.Get("name").Name(new([]string)),
+		Title:    root.Get("title").Text(),
+		Question: root.Get("question").Text(),
+		Answer:   root.Get("answer").Text(),
+		Watch:    readWatch(root.Get("watch")),
+		Variants: readVariants(root.Get("variants")),
+		Diffs:    readDiffs(root.Get("diff")),
+		Code:     readCode(root.Get("code")),
+		Inspect:  readProbes(root.Get("inspect")),
 	}
-	for _, choice := range root.get("choices").list(2) {
-		lab.Choices = append(lab.Choices, choice.text())
+	for _, choice := range root.Get("choices").List(2) {
+		lab.Choices = append(lab.Choices, choice.Text())
 	}
-	readSweep(root.get("sweep"), lab, root.get("variants"))
+	readSweep(root.Get("sweep"), lab, root.Get("variants"))
 	lab.Short = readProfile("short", lab, root, nil)
-	if full := root.get("full"); full != nil && root.err == nil {
+	if full := root.Get("full"); full != nil && root.Err() == nil {
 		lab.Full = readProfile("full", lab, root, full)
-		if root.err != nil {
-			return nil, fmt.Errorf("%w (in the full profile)", root.err)
+		if root.Err() != nil {
+			return nil, fmt.Errorf("%w (in the full profile)", root.Err())
 		}
 	}
-	if root.err != nil {
-		return nil, root.err
+	if root.Err() != nil {
+		return nil, root.Err()
 	}
 	return lab, nil
 }
 
-// checkSchema comes first: a later schema may have other keys, so the version is the more useful complaint.
-func checkSchema(n *value) {
-	if n != nil && n.text() != "1" {
-		n.fail("schema must be 1, not %q", n.text())
-	}
-}
-
 // readProfile reads the keys of root, except those that over replaces.
-func readProfile(name string, lab *spec.Lab, root, over *value) *spec.Profile {
-	get := func(key string) *value { return cmp.Or(over.get(key), root.get(key)) }
+func readProfile(name string, lab *spec.Lab, root, over *yamlfile.Value) *spec.Profile {
+	get := func(key string) *yamlfile.Value { return cmp.Or(over.Get(key), root.Get(key)) }
 
-	p := &spec.Profile{Name: name, Note: get("note").text()}
-	p.Plan.Duration = get("duration").duration(time.Second, maxDuration)
-	p.Plan.Settings = readSettings(root.get("settings"))
-	maps.Copy(p.Plan.Settings, readSettings(over.get("settings")))
+	p := &spec.Profile{Name: name, Note: get("note").Text()}
+	p.Plan.Duration = get("duration").Duration(time.Second, maxDuration)
+	p.Plan.Settings = readSettings(root.Get("settings"))
+	maps.Copy(p.Plan.Settings, readSettings(over.Get("settings")))
 	p.Plan.Streams = readStreams(get("load"), p.Plan.Duration)
 	p.Plan.Faults = readFaults(get("faults"), p.Plan)
-	readVariantFaults(root.get("variants"), lab.Variants, p.Plan)
+	readVariantFaults(root.Get("variants"), lab.Variants, p.Plan)
 	p.Windows = readWindows(get("windows"), p.Plan.Duration)
-	if root.err != nil {
+	if root.Err() != nil {
 		return nil
 	}
 
-	checkArrivals(get("load"), root.get("variants"), lab, p)
-	lab.Chart = readChart(root.get("chart"), lab, p.Plan.Streams)
+	checkArrivals(get("load"), root.Get("variants"), lab, p)
+	lab.Chart = readChart(root.Get("chart"), lab, p.Plan.Streams)
 	known := scope{variants: lab.Variants, sweep: lab.Sweep != "", windows: p.Windows, figures: Figures(p.Plan.Streams, lab.Inspect...)}
 	known.figures = append(known.figures, sessionFigures(p.Sessions(lab.Variants))...)
-	p.Show = readRows(root.get("show"), known)
+	p.Show = readRows(root.Get("show"), known)
 	p.Claims = readClaims(get("claims"), known)
 	for i, v := range lab.Variants {
-		item, plan := root.get("variants").items()[i], p.PlanFor(v, nil)
+		item, plan := root.Get("variants").Items()[i], p.PlanFor(v, nil)
 		checkSize(item, plan.Streams)
-		checkTails(item, plan, []*value{item.get("faults"), get("faults")}, []*value{item.get("settings"), over.get("settings"), root.get("settings")})
+		checkTails(item, plan, []*yamlfile.Value{item.Get("faults"), get("faults")}, []*yamlfile.Value{item.Get("settings"), over.Get("settings"), root.Get("settings")})
 		if v.Role == "fixed" && !slices.ContainsFunc(p.Claims, func(c spec.Claim) bool { return isFloor(c, v) }) {
-			item.fail(
+			item.Fail(
 				"the fixed variant %q needs a claim with measure: %s.%s.goodput and at_least above 0, or shedding everything would pass as a fix",
 				v.Name, v.Name, p.Plan.Streams[0].Name)
 		}
@@ -104,25 +97,25 @@ func readProfile(name string, lab *spec.Lab, root, over *value) *spec.Profile {
 	return p
 }
 
-func readProbes(n *value) []string {
+func readProbes(n *yamlfile.Value) []string {
 	var names []string
-	for _, item := range n.list(0) {
-		name := item.choice(slices.Sorted(maps.Keys(spec.Probes))...)
+	for _, item := range n.List(0) {
+		name := item.Choice(slices.Sorted(maps.Keys(spec.Probes))...)
 		if slices.Contains(names, name) {
-			item.fail("%q is given twice", name)
+			item.Fail("%q is given twice", name)
 		}
 		names = append(names, name)
 	}
 	return names
 }
 
-func readWatch(n *value) []string {
+func readWatch(n *yamlfile.Value) []string {
 	var gates []string
-	for _, item := range n.list(0) {
-		gate := item.text()
-		item.oneOf("gate", gate, catalog.GateNames())
+	for _, item := range n.List(0) {
+		gate := item.Text()
+		item.OneOf("gate", gate, catalog.GateNames())
 		if slices.Contains(gates, gate) {
-			item.fail("%q is watched twice", gate)
+			item.Fail("%q is watched twice", gate)
 		}
 		gates = append(gates, gate)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 	"headroom/services"
 )
 
@@ -13,15 +14,15 @@ import (
 const curve = "curve"
 
 // readChart reads the name of one of the charts that a run with these streams draws.
-func readChart(n *value, lab *spec.Lab, streams []spec.Stream) string {
+func readChart(n *yamlfile.Value, lab *spec.Lab, streams []spec.Stream) string {
 	charts, names := []string{spec.FiguresChart}, []string{}
 	for _, stream := range streams {
 		charts, names = append(charts, stream.Name+": requests", stream.Name+": latency"), append(names, stream.Name)
 	}
-	if added := spec.AddedStreams(n.text()); added != nil {
+	if added := spec.AddedStreams(n.Text()); added != nil {
 		for i, name := range added {
-			if n.oneOf("stream", name, names); slices.Contains(added[:i], name) {
-				n.fail("%q is given twice", name)
+			if n.OneOf("stream", name, names); slices.Contains(added[:i], name) {
+				n.Fail("%q is given twice", name)
 			}
 		}
 		return strings.Join(added, " + ") + ": requests"
@@ -30,26 +31,26 @@ func readChart(n *value, lab *spec.Lab, streams []spec.Stream) string {
 	if lab.Sweep != "" {
 		charts = append(charts, curve)
 	}
-	if name := n.choice(charts...); name != curve {
+	if name := n.Choice(charts...); name != curve {
 		return name
 	}
 	return ""
 }
 
-func readCode(n *value) []string {
+func readCode(n *yamlfile.Value) []string {
 	var names []string
-	for _, item := range n.list(0) {
-		name := item.text()
-		item.oneOf("recipe", name, services.RecipeNames())
+	for _, item := range n.List(0) {
+		name := item.Text()
+		item.OneOf("recipe", name, services.RecipeNames())
 		if slices.Contains(names, name) {
-			item.fail("%q is given twice", name)
+			item.Fail("%q is given twice", name)
 		}
 		names = append(names, name)
 	}
 	return names
 }
 
-func readDiffs(n *value) []spec.Diff {
+func readDiffs(n *yamlfile.Value) []spec.Diff {
 	var files []string
 	_ = fs.WalkDir(services.Source, ".", func(name string, entry fs.DirEntry, _ error) error { // in memory: cannot fail
 		if !entry.IsDir() {
@@ -58,11 +59,11 @@ func readDiffs(n *value) []spec.Diff {
 		return nil
 	})
 	var diffs []spec.Diff
-	for _, item := range n.list(0) {
-		item.keys("broken fixed", "")
-		diff := spec.Diff{Broken: item.get("broken").text(), Fixed: item.get("fixed").text()}
-		item.get("broken").oneOf("source file", diff.Broken, files)
-		item.get("fixed").oneOf("source file", diff.Fixed, files)
+	for _, item := range n.List(0) {
+		item.Keys("broken fixed", "")
+		diff := spec.Diff{Broken: item.Get("broken").Text(), Fixed: item.Get("fixed").Text()}
+		item.Get("broken").OneOf("source file", diff.Broken, files)
+		item.Get("fixed").OneOf("source file", diff.Fixed, files)
 		diffs = append(diffs, diff)
 	}
 	return diffs

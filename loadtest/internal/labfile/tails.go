@@ -8,6 +8,7 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 )
 
 // CheckTails fails if a stub's latency and latency_p99 contradict each other at any time in a plan.
@@ -58,23 +59,23 @@ func tailError(stub string, at, median, p99 time.Duration) error {
 
 // checkTails names the line of the fault that starts or ends as a tail goes wrong, or else that of the
 // setting. Faults and settings are in order of priority.
-func checkTails(variant *value, plan spec.Plan, faults, settings []*value) {
+func checkTails(variant *yamlfile.Value, plan spec.Plan, faults, settings []*yamlfile.Value) {
 	stub, at, err := firstBadTail(plan)
 	if err == nil {
 		return
 	}
-	var sources []*value
+	var sources []*yamlfile.Value
 	for _, list := range faults {
-		for _, fault := range list.list(0) {
-			from := fault.get("at").duration(0, maxDuration)
-			if from == at || from+fault.get("for").duration(0, maxDuration) == at {
-				sources = append(sources, fault.get("set"))
+		for _, fault := range list.List(0) {
+			from := fault.Get("at").Duration(0, maxDuration)
+			if from == at || from+fault.Get("for").Duration(0, maxDuration) == at {
+				sources = append(sources, fault.Get("set"))
 			}
 		}
 	}
-	var blamed *value
+	var blamed *yamlfile.Value
 	for _, source := range slices.Concat(sources, settings) {
-		blamed = cmp.Or(blamed, source.get(stub+".latency_p99"), source.get(stub+".latency"))
+		blamed = cmp.Or(blamed, source.Get(stub+".latency_p99"), source.Get(stub+".latency"))
 	}
-	cmp.Or(blamed, variant).fail("in variant %s, %v", variant.get("name").text(), err)
+	cmp.Or(blamed, variant).Fail("in variant %s, %v", variant.Get("name").Text(), err)
 }

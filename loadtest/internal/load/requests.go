@@ -10,13 +10,13 @@ import (
 	"slices"
 	"time"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 )
 
 // Requests is an open-loop load of requests that somebody else wrote, for any service.
 // Its functions are all needed, and are called one at a time.
 type Requests struct {
-	Requests []spec.DrillRequest
+	Requests []file.Request
 	// Deadline is how long a request waits for its answer.
 	Deadline time.Duration
 	// Duration is how long requests are sent. Those still unanswered then are abandoned.
@@ -90,7 +90,7 @@ func encodePlan(r Requests) (variables []string, err error) {
 		})
 	}
 	text, err := json.Marshal(map[string]any{
-		"requests": requests, "fresh": spec.Fresh, "maxUnanswered": r.MaxUnanswered,
+		"requests": requests, "fresh": file.Fresh, "maxUnanswered": r.MaxUnanswered,
 		"deadline": r.Deadline.Milliseconds(), "duration": r.Duration.Milliseconds(), "beat": BeatEvery.Milliseconds(),
 	})
 	if err != nil {

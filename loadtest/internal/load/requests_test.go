@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/drill/file"
 	"headroom/services/labkit/harness/procgroup"
 )
 
@@ -25,7 +25,7 @@ func TestRequestsBeyondTheCapAreSkippedAndTheLoadEndsByItself(t *testing.T) {
 
 	var sent, skipped int
 	require.NoError(t, Driver{Program: program, Group: group}.Send(t.Context(), Requests{
-		Requests: []spec.DrillRequest{{Method: http.MethodGet, URL: server.URL, Rate: 1000}},
+		Requests: []file.Request{{Method: http.MethodGet, URL: server.URL, Rate: 1000}},
 		Deadline: time.Minute, Duration: time.Second, MaxUnanswered: 3,
 		OnStart: func(time.Time) {}, OnEnded: func(Ended) {}, OnStall: func(Stall) {},
 		OnSent: func(Sent) { sent++ }, OnSkipped: func(time.Time) { skipped++ },
@@ -41,6 +41,6 @@ func TestK6sOwnLinesKeepNoPartOfARequest(t *testing.T) {
 }
 
 func TestRequestsThatAreTooLargeAreRefused(t *testing.T) {
-	_, err := encodePlan(Requests{Requests: []spec.DrillRequest{{Rate: 1, Body: strings.Repeat("x", largestPlan)}}})
+	_, err := encodePlan(Requests{Requests: []file.Request{{Rate: 1, Body: strings.Repeat("x", largestPlan)}}})
 	assert.ErrorContains(t, err, "the most is 675 kB")
 }

@@ -1,12 +1,12 @@
-package spec
+package file
 
 import "time"
 
 // Fresh stands, in a request's URL, headers and body, for a value that is new each time it is sent.
 const Fresh = "{{fresh}}"
 
-// MaxDrillDuration is how long a drill may take in all.
-const MaxDrillDuration = 30 * time.Minute
+// MaxDuration is how long a drill may take in all.
+const MaxDuration = 30 * time.Minute
 
 // Drill is a test of somebody's own service, from outside.
 type Drill struct {
@@ -14,7 +14,7 @@ type Drill struct {
 	// Database and Health are URLs. Either may be empty.
 	Database, Health string
 	Dependencies     []Dependency
-	Requests         []DrillRequest
+	Requests         []Request
 	// TimeoutWithin is how long a caller may wait for a hung dependency before it counts as having no timeout.
 	TimeoutWithin time.Duration
 	// LimitWithin is how many calls may be in flight at one dependency before it counts as having no limit.
@@ -37,8 +37,8 @@ type Reply struct {
 	Body    string
 }
 
-// DrillRequest is one request to the service, sent Rate times a second.
-type DrillRequest struct {
+// Request is one request to the service, sent Rate times a second.
+type Request struct {
 	Name, Method, URL string
 	Headers           map[string]string
 	Body              string

@@ -1,4 +1,4 @@
-package labfile
+package file
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 )
 
 // A host is judged by its text. A name is never looked up, since it could lead elsewhere a moment later.
@@ -19,7 +19,7 @@ import (
 
 var hostName = regexp.MustCompile(`^[\w.-]+$`)
 
-func (r *drillReader) allow(hosts []string) error {
+func (r *reader) allow(hosts []string) error {
 	for _, host := range hosts {
 		host = plainHost(host)
 		if _, err := netip.ParseAddr(host); err != nil && !hostName.MatchString(host) {
@@ -41,13 +41,13 @@ func plainHost(host string) string {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-func (r *drillReader) checkHost(n *value, host string) {
+func (r *reader) checkHost(n *yamlfile.Value, host string) {
 	switch plain := plainHost(host); {
 	case isLoopback(plain) || slices.Contains(r.allowedHosts, plain):
-	case strings.Contains(n.verbatim(), host):
-		n.fail("%s has the host %s, which is not loopback; use 127.0.0.1, or if it is yours to test, add --allow-host %s", n.key, host, plain)
+	case strings.Contains(n.Verbatim(), host):
+		n.Fail("%s has the host %s, which is not loopback; use 127.0.0.1, or if it is yours to test, add --allow-host %s", n.Key, host, plain)
 	default:
-		n.fail("%s has a host that is not loopback; use 127.0.0.1, or if it is yours to test, name it with --allow-host", n.key)
+		n.Fail("%s has a host that is not loopback; use 127.0.0.1, or if it is yours to test, name it with --allow-host", n.Key)
 	}
 }
 
@@ -57,7 +57,7 @@ func isPort(text string) bool {
 }
 
 // listenerAt returns the name of the dependency whose listener a call to this address may reach.
-func (r *drillReader) listenerAt(host, port string) string {
+func (r *reader) listenerAt(host, port string) string {
 	isHere := func(host string) bool { return isLoopback(host) || net.ParseIP(host).IsUnspecified() }
 	host = plainHost(host)
 	for _, d := range r.Dependencies {
@@ -69,48 +69,48 @@ func (r *drillReader) listenerAt(host, port string) string {
 	return ""
 }
 
-func (r *drillReader) listen(n *value) string {
-	host, port, err := net.SplitHostPort(strings.TrimSpace(r.expand(n, n.text(), asIs)))
+func (r *reader) listen(n *yamlfile.Value) string {
+	host, port, err := net.SplitHostPort(strings.TrimSpace(r.expand(n, n.Text(), asIs)))
 	if err != nil || !isPort(port) {
-		n.fail(`listen must be a host and a port from 1 to 65535, such as "127.0.0.1:9100"`)
+		n.Fail(`listen must be a host and a port from 1 to 65535, such as "127.0.0.1:9100"`)
 		return ""
 	}
 	if host == "" && !slices.Contains(r.allowedHosts, "0.0.0.0") {
-		n.fail(`with no host, listen opens the port to the whole network; write 127.0.0.1 before the colon, or add --allow-host 0.0.0.0`)
+		n.Fail(`with no host, listen opens the port to the whole network; write 127.0.0.1 before the colon, or add --allow-host 0.0.0.0`)
 	}
 	host = cmp.Or(host, "0.0.0.0")
 	r.checkHost(n, host)
 	if name := r.listenerAt(host, port); name != "" {
-		n.fail("%s already listens on this port; give each dependency its own", name)
+		n.Fail("%s already listens on this port; give each dependency its own", name)
 	}
 	return net.JoinHostPort(plainHost(host), strings.TrimLeft(port, "0"))
 }
 
 var freshInHost = regexp.MustCompile(`^[^/]*//[^/?]*\{\{`)
 
-func (r *drillReader) url(n *value) string {
+func (r *reader) url(n *yamlfile.Value) string {
 	if n == nil {
 		return ""
 	}
-	text := strings.TrimSpace(r.expand(n, n.text(), inURL))
-	if n.key != "url" {
+	text := strings.TrimSpace(r.expand(n, n.Text(), inURL))
+	if n.Key != "url" {
 		refuseFresh(n, text)
 	}
 	u, err := url.Parse(text)
 	switch {
 	case freshInHost.MatchString(text):
-		n.fail("%s can be in the path or the query of a URL, but not before them", spec.Fresh)
+		n.Fail("%s can be in the path or the query of a URL, but not before them", Fresh)
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.Port() != "" && !isPort(u.Port()):
-		n.fail("%s must be a URL such as http://127.0.0.1:8080/path, with any special character in its password escaped", n.key)
+		n.Fail("%s must be a URL such as http://127.0.0.1:8080/path, with any special character in its password escaped", n.Key)
 	case strings.ContainsAny(text, " \t#"):
-		n.fail("%s has a space or a #; write them as %%20 and %%23", n.key)
+		n.Fail("%s has a space or a #; write them as %%20 and %%23", n.Key)
 	default:
 		password, _ := u.User.Password()
 		r.keepLogin(u.User.Username(), password)
 		r.keepQuery(u.RawQuery)
 		r.checkHost(n, u.Hostname())
 		if name := r.listenerAt(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])); name != "" {
-			n.fail("%s leads to the drill's own listener for %s; it must lead to a service of yours", n.key, name)
+			n.Fail("%s leads to the drill's own listener for %s; it must lead to a service of yours", n.Key, name)
 		}
 	}
 	return text

@@ -1,4 +1,4 @@
-package labfile
+package file
 
 import (
 	"net"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"headroom/loadtest/internal/yamlfile"
 )
 
 // net/url cannot read a list of hosts. This takes only the URLs in which every PostgreSQL client finds the same ones.
@@ -13,15 +15,15 @@ var databaseURL = regexp.MustCompile(`^(jdbc:)?postgres(?:ql)?://(?:([^/?@\s]*)@
 
 const databaseForm = "postgres://USER:${PASSWORD}@127.0.0.1:5432/NAME"
 
-func (r *drillReader) database(n *value) string {
+func (r *reader) database(n *yamlfile.Value) string {
 	if n == nil {
 		return ""
 	}
-	text := strings.TrimSpace(r.expand(n, n.text(), inURL))
+	text := strings.TrimSpace(r.expand(n, n.Text(), inURL))
 	refuseFresh(n, text)
 	parts := databaseURL.FindStringSubmatch(text)
 	if parts == nil || parts[4] == "" && strings.Contains(parts[5], "@") {
-		n.fail("database must be a PostgreSQL URL, such as %s, with any special character in its password escaped; for another database, leave it out", databaseForm)
+		n.Fail("database must be a PostgreSQL URL, such as %s, with any special character in its password escaped; for another database, leave it out", databaseForm)
 		return ""
 	}
 	isJDBC, login, hosts, name := parts[1] != "", parts[2], parts[3], parts[4]
@@ -30,12 +32,12 @@ func (r *drillReader) database(n *value) string {
 	r.keepQuery(parts[5])
 	query, err := url.ParseQuery(parts[5])
 	if err != nil {
-		n.fail("database has a %% or a ; after its ?; write them as %%25 and %%3B")
+		n.Fail("database has a %% or a ; after its ?; write them as %%25 and %%3B")
 	}
 	if isJDBC {
 		query = fromJDBC(query)
 		if login == "" && !query.Has("user") {
-			n.fail("this JDBC URL names no user; add ?user=USER&password=${PASSWORD} to it, or write %s", databaseForm)
+			n.Fail("this JDBC URL names no user; add ?user=USER&password=${PASSWORD} to it, or write %s", databaseForm)
 		}
 		text = strings.TrimSuffix(strings.Split(strings.TrimPrefix(text, "jdbc:"), "?")[0], name) + "/" + strings.TrimPrefix(name, "/") +
 			"?" + strings.ReplaceAll(query.Encode(), "+", "%20")
@@ -57,7 +59,7 @@ func fromJDBC(query url.Values) url.Values {
 	return query
 }
 
-func (r *drillReader) checkDatabaseHosts(n *value, beforePath string, query url.Values) {
+func (r *reader) checkDatabaseHosts(n *yamlfile.Value, beforePath string, query url.Values) {
 	var lists []string
 	for item := range strings.SplitSeq(beforePath, ",") {
 		if host, _, err := net.SplitHostPort(item); err == nil {
@@ -73,12 +75,12 @@ func (r *drillReader) checkDatabaseHosts(n *value, beforePath string, query url.
 		case "host", "hostaddr":
 			lists = append(lists, values...)
 		case "service", "servicefile":
-			n.fail("database cannot take its settings from a service file; write %s", databaseForm)
+			n.Fail("database cannot take its settings from a service file; write %s", databaseForm)
 		}
 	}
 	for host := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		if host == "" { // a client would take it from PGHOST
-			n.fail("database must name its host, as in %s", databaseForm)
+			n.Fail("database must name its host, as in %s", databaseForm)
 		} else if !strings.HasPrefix(host, "/") { // a folder with a Unix socket is on this machine
 			r.checkHost(n, host)
 		}

@@ -1,4 +1,4 @@
-package spec
+package file
 
 import (
 	"encoding/json"

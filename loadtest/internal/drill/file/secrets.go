@@ -1,4 +1,4 @@
-package labfile
+package file
 
 import (
 	"encoding/base64"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/yamlfile"
 )
 
 var (
@@ -34,9 +34,9 @@ func inURL(before, value, after string) string {
 }
 
 // expand replaces each ${NAME} in text, which is that of n, and each $${ with ${.
-func (r *drillReader) expand(n *value, text string, escape escaper) string {
-	if slices.ContainsFunc(almostFresh.FindAllString(text, -1), func(found string) bool { return found != spec.Fresh }) {
-		n.fail("write %s exactly so, in lower case and with no spaces", spec.Fresh)
+func (r *reader) expand(n *yamlfile.Value, text string, escape escaper) string {
+	if slices.ContainsFunc(almostFresh.FindAllString(text, -1), func(found string) bool { return found != Fresh }) {
+		n.Fail("write %s exactly so, in lower case and with no spaces", Fresh)
 	}
 	expanded, done := "", 0
 	for _, at := range variable.FindAllStringSubmatchIndex(text, -1) {
@@ -46,7 +46,7 @@ func (r *drillReader) expand(n *value, text string, escape escaper) string {
 		case "$${":
 			expanded += "${"
 		case "${":
-			n.fail("a variable is written ${NAME}, with no default; for the characters ${ themselves, write $${")
+			n.Fail("a variable is written ${NAME}, with no default; for the characters ${ themselves, write $${")
 		default:
 			expanded += escape(expanded, r.environment(n, text[at[2]:at[3]]), text[done:])
 		}
@@ -55,42 +55,42 @@ func (r *drillReader) expand(n *value, text string, escape escaper) string {
 		}
 	}
 	if expanded += text[done:]; len(expanded) > maxBodySize {
-		n.fail("%s is larger than the limit of %d KiB", n.key, maxBodySize>>10)
+		n.Fail("%s is larger than the limit of %d KiB", n.Key, maxBodySize>>10)
 		return ""
 	}
 	return expanded
 }
 
 // environment takes an empty variable for a mistake, because that is what CI gives for a secret that it lacks.
-func (r *drillReader) environment(n *value, name string) string {
+func (r *reader) environment(n *yamlfile.Value, name string) string {
 	text := os.Getenv(name)
 	switch {
 	case text == "":
-		n.fail("the environment variable %s is not set, or is empty; set it, or write $${%s} for that text itself", name, name)
-	case !utf8.ValidString(text) || strings.ContainsFunc(text, isControl):
-		n.fail("the environment variable %s is not plain UTF-8 text", name)
+		n.Fail("the environment variable %s is not set, or is empty; set it, or write $${%s} for that text itself", name, name)
+	case !utf8.ValidString(text) || strings.ContainsFunc(text, yamlfile.IsControl):
+		n.Fail("the environment variable %s is not plain UTF-8 text", name)
 	case len(text) <= maxBodySize:
 		r.keep(text)
 	}
 	return text
 }
 
-func refuseFresh(n *value, text string) {
-	if strings.Contains(text, spec.Fresh) {
-		n.fail("%s works only in the url, headers and body of a request", spec.Fresh)
+func refuseFresh(n *yamlfile.Value, text string) {
+	if strings.Contains(text, Fresh) {
+		n.Fail("%s works only in the url, headers and body of a request", Fresh)
 	}
 }
 
-func (r *drillReader) keep(secrets ...string) {
+func (r *reader) keep(secrets ...string) {
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); secret != "" && !strings.Contains(secret, spec.Fresh) && !slices.Contains(r.Secrets, secret) {
+		if secret = strings.TrimSpace(secret); secret != "" && !strings.Contains(secret, Fresh) && !slices.Contains(r.Secrets, secret) {
 			r.Secrets = append(r.Secrets, secret)
 		}
 	}
 }
 
 // keepLogin also keeps the form in which HTTP sends it. A user with no password is usually a token.
-func (r *drillReader) keepLogin(user, password string) {
+func (r *reader) keepLogin(user, password string) {
 	if password != "" || len(user) >= tokenLength {
 		r.keep(password, base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
 	}
@@ -108,7 +108,7 @@ var (
 	namedValue     = regexp.MustCompile(`"([^"]+)"\s*:\s*"((?:[^"\\]|\\.)*)"|([\w.-]+)=([^&;\s]*)`)
 )
 
-func (r *drillReader) keepQuery(query string) {
+func (r *reader) keepQuery(query string) {
 	for pair := range strings.SplitSeq(query, "&") {
 		if name, text, _ := strings.Cut(pair, "="); credentialName.MatchString(name) || len(text) >= tokenLength {
 			r.keep(text, unescaped(text), unescaped(strings.ReplaceAll(text, "+", " ")))
@@ -117,7 +117,7 @@ func (r *drillReader) keepQuery(query string) {
 }
 
 // keepHeader also keeps what a service could repeat alone: the token after "Bearer", a cookie, or Basic's password.
-func (r *drillReader) keepHeader(name, text string) {
+func (r *reader) keepHeader(name, text string) {
 	if !credentialName.MatchString(name) && (len(text) < tokenLength || plainHeader.MatchString(name)) {
 		return
 	}
@@ -133,7 +133,7 @@ func (r *drillReader) keepHeader(name, text string) {
 }
 
 // keepFields keeps the credentials in a body of JSON or a form.
-func (r *drillReader) keepFields(body string) {
+func (r *reader) keepFields(body string) {
 	for _, match := range namedValue.FindAllStringSubmatch(body, -1) {
 		if credentialName.MatchString(match[1] + match[3]) {
 			r.keep(match[2], unescaped(match[4]))

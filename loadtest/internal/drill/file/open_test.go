@@ -1,4 +1,4 @@
-package labfile
+package file
 
 import (
 	"os"
@@ -10,8 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"headroom/loadtest/internal/spec"
 )
 
 const sampleDrill = `schema: 1
@@ -30,9 +28,9 @@ func withRequest(url, keys string) string {
 	return sampleDrill + "  - name: third\n    method: put\n    rate: 1\n    url: " + url + "\n    " + strings.ReplaceAll(keys, "\n", "\n    ") + "\n"
 }
 
-func thirdRequest(t *testing.T, url, keys string) spec.DrillRequest {
+func thirdRequest(t *testing.T, url, keys string) Request {
 	t.Helper()
-	d, err := parseDrill("d.yaml", withRequest(url, keys), nil)
+	d, err := parse("d.yaml", withRequest(url, keys), nil)
 	require.NoError(t, err, keys)
 	return d.Requests[2]
 }
@@ -44,14 +42,14 @@ func TestADrillFileIsReadWithItsDefaultsHoweverItWasSaved(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "my drill.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
-		d, err := OpenDrill(file, nil)
+		d, err := Open(file, nil)
 		require.NoError(t, err)
-		assert.Equal(t, &spec.Drill{
+		assert.Equal(t, &Drill{
 			Name: "shop", Database: "postgres://app@127.0.0.1/shop", Health: "http://127.0.0.1:8080/health", TimeoutWithin: 10 * time.Second, LimitWithin: 50,
-			Dependencies: []spec.Dependency{{
-				Name: "payment", Listen: "127.0.0.1:9100", Reply: &spec.Reply{Status: 200, Body: "{}", Headers: map[string]string{"Content-Type": "application/json"}},
+			Dependencies: []Dependency{{
+				Name: "payment", Listen: "127.0.0.1:9100", Reply: &Reply{Status: 200, Body: "{}", Headers: map[string]string{"Content-Type": "application/json"}},
 			}},
-			Requests: []spec.DrillRequest{
+			Requests: []Request{
 				{Name: "buy", Method: "POST", URL: "http://127.0.0.1:8080/buy", Rate: 40, Headers: map[string]string{}},
 				{Name: "last", Method: "GET", URL: "http://127.0.0.1:8080/last", Rate: 10, Headers: map[string]string{}},
 			},
@@ -59,18 +57,18 @@ func TestADrillFileIsReadWithItsDefaultsHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestTheStarterDrillIsValidWithAndWithoutItsComments(t *testing.T) {
-	_, err := parseDrill("d.yaml", StarterDrill, nil)
+func TestTheStarterIsValidWithAndWithoutItsComments(t *testing.T) {
+	_, err := parse("d.yaml", Starter, nil)
 	require.NoError(t, err)
 
 	t.Setenv("DB_PASSWORD", "p@ss/word")
 	t.Setenv("TOKEN", "abc")
-	text := regexp.MustCompile(`# (database|upstream|Authorization):`).ReplaceAllString(StarterDrill, "$1:")
-	d, err := parseDrill("d.yaml", strings.Replace(text, "reply: ", "# ", 1), nil)
+	text := regexp.MustCompile(`# (database|upstream|Authorization):`).ReplaceAllString(Starter, "$1:")
+	d, err := parse("d.yaml", strings.Replace(text, "reply: ", "# ", 1), nil)
 	require.NoError(t, err)
 	assert.Equal(t, "postgres://shop:p%40ss%2Fword@127.0.0.1:5432/shop", d.Database)
 	assert.Equal(t, "http://127.0.0.1:8083", d.Dependencies[0].Upstream)
-	assert.Equal(t, map[string]string{"Authorization": "Bearer abc", "Content-Type": "application/json", "Idempotency-Key": spec.Fresh}, d.Requests[0].Headers)
+	assert.Equal(t, map[string]string{"Authorization": "Bearer abc", "Content-Type": "application/json", "Idempotency-Key": Fresh}, d.Requests[0].Headers)
 }
 
 func TestABodyIsSentAsItIsWritten(t *testing.T) {
@@ -113,7 +111,7 @@ func TestEveryKindOfCredentialIsASecret(t *testing.T) {
   Cookie: theme=dark; id=in-cookie
   Accept: application/problem+json
 body: '{"note": "${NOTE}", "password": "in-body", "sku": "shown"}'`)
-	d, err := parseDrill("d.yaml", strings.Replace(text, "postgres://app@127.0.0.1/shop", "${DATABASE}", 1), nil)
+	d, err := parse("d.yaml", strings.Replace(text, "postgres://app@127.0.0.1/shop", "${DATABASE}", 1), nil)
 	require.NoError(t, err)
 	for secret := range strings.FieldsSeq("in-database for-the-key from-environment in-url bWU6aW4tdXJs in-query under-any-name-if-long in-header in-basic in-cookie in-body") {
 		assert.Equal(t, "not [hidden].", d.Redact("not "+secret+"."))
@@ -163,7 +161,7 @@ func TestAMistakeInADrillNamesItsLineAndNoSecret(t *testing.T) {
 		changed("postgres://app@", "jdbc:mysql://app:hunter2@"):                          ":3: database must be a PostgreSQL URL",
 		changed("postgres://app@", "jdbc:postgresql://"):                                 `:3: .*add \?user=`,
 	} {
-		_, err := parseDrill("d.yaml", text, nil)
+		_, err := parse("d.yaml", text, nil)
 		if assert.Error(t, err, want) {
 			assert.Regexp(t, `^d\.yaml`+want, err.Error())
 			assert.NotContains(t, err.Error(), "hunter2")
@@ -172,10 +170,10 @@ func TestAMistakeInADrillNamesItsLineAndNoSecret(t *testing.T) {
 }
 
 func FuzzAFileIsADrillOrAnErrorWithALine(f *testing.F) {
-	f.Add(StarterDrill)
+	f.Add(Starter)
 	f.Add(withRequest("http://u:p@[::1]/?key=$${A}", "body: {a: [1, {b: c}]}"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if d, err := parseDrill("d.yaml", text, nil); err != nil {
+		if d, err := parse("d.yaml", text, nil); err != nil {
 			require.Regexp(t, `^d\.yaml:\d+: `, err.Error())
 		} else {
 			require.NotEmpty(t, d.Requests)

@@ -1,4 +1,5 @@
-package labfile
+// Package yamlfile reads a YAML file that a person wrote, and reports its first mistake with its line.
+package yamlfile
 
 import (
 	"errors"
@@ -13,8 +14,6 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// This file and value.go read any YAML file that a person writes, and know nothing of labs.
-
 const maxDepth = 8
 
 // A document keeps the first mistake that is found in a file, as bufio.Scanner keeps its first error.
@@ -23,25 +22,28 @@ type document struct {
 	err  error
 }
 
-// at is a line to report a mistake at.
-func (d *document) at(line int) *value { return &value{document: d, line: line} }
+// Err is the first mistake in the file so far.
+func (d *document) Err() error { return d.err }
 
-// parseYAML returns the top of a file that holds one thing, such as "lab".
-func parseYAML(file, text, thing string) (*value, error) {
+// at is a line to report a mistake at.
+func (d *document) at(line int) *Value { return &Value{document: d, line: line} }
+
+// Parse returns the top of a file that holds one thing, such as "lab".
+func Parse(file, text, thing string) (*Value, error) {
 	d := &document{file: file}
-	var root *value
+	var root *Value
 	for _, doc := range d.parse(text) {
 		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
 			continue
 		}
-		next := &value{d, "the file", doc.Body.GetToken().Position.Line, doc.Body}
+		next := &Value{d, "the file", doc.Body.GetToken().Position.Line, doc.Body}
 		if next.checkTree(0); root != nil {
-			next.fail("a second document starts here; a file holds one %s", thing)
+			next.Fail("a second document starts here; a file holds one %s", thing)
 		}
 		root = next
 	}
 	if root == nil {
-		d.at(1).fail("the file is empty")
+		d.at(1).Fail("the file is empty")
 	}
 	return root, d.err
 }
@@ -50,8 +52,8 @@ func (d *document) parse(text string) []*ast.DocumentNode {
 	// No-break spaces come with text copied from a web page, and cannot be seen in an editor.
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
 	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.ContainsFunc(line, isControl) {
-			d.at(i + 1).fail("this is not plain UTF-8 text")
+		if !utf8.ValidString(line) || strings.ContainsFunc(line, IsControl) {
+			d.at(i + 1).Fail("this is not plain UTF-8 text")
 			return nil
 		}
 	}
@@ -64,14 +66,15 @@ func (d *document) parse(text string) []*ast.DocumentNode {
 		return file.Docs
 	}
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		d.at(syntax.GetToken().Position.Line).fail("%s", syntax.GetMessage())
+		d.at(syntax.GetToken().Position.Line).Fail("%s", syntax.GetMessage())
 	} else {
-		d.at(1).fail("%v", err)
+		d.at(1).Fail("%v", err)
 	}
 	return nil
 }
 
-func isControl(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }
+// IsControl reports whether a character has no place in a text file.
+func IsControl(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) }
 
 // checkTokens runs before the parser, whose memory grows with the square of the nesting.
 func (d *document) checkTokens(tokens token.Tokens) {
@@ -80,11 +83,11 @@ func (d *document) checkTokens(tokens token.Tokens) {
 		at := d.at(t.Position.Line)
 		switch t.Type {
 		case token.AnchorType, token.AliasType, token.MergeKeyType, token.TagType:
-			at.fail("anchors, aliases and tags are not supported; quote text that starts with %.1s", t.Value)
+			at.Fail("anchors, aliases and tags are not supported; quote text that starts with %.1s", t.Value)
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 			if t.Type == token.MappingStartType && t.Prev != nil && (t.Prev.Type == t.Type || endsInDollar(t.Prev)) {
-				at.fail(`YAML reads { as the start of a mapping; quote text that has {{ or ${, as in "{{fresh}}"`)
+				at.Fail(`YAML reads { as the start of a mapping; quote text that has {{ or ${, as in "{{fresh}}"`)
 			}
 		case token.SequenceEndType, token.MappingEndType:
 			brackets--
@@ -94,7 +97,7 @@ func (d *document) checkTokens(tokens token.Tokens) {
 			dashes = 0
 		}
 		if brackets+dashes > maxDepth {
-			at.fail("nested deeper than the limit of %d", maxDepth)
+			at.Fail("nested deeper than the limit of %d", maxDepth)
 		}
 	}
 }
@@ -105,19 +108,19 @@ func endsInDollar(t *token.Token) bool {
 
 // checkTree refuses what the parser allows: deep indentation, keys that differ only in spaces, and
 // control characters written as escapes.
-func (v *value) checkTree(depth int) {
+func (v *Value) checkTree(depth int) {
 	if depth > maxDepth {
-		v.fail("nested deeper than the limit of %d", maxDepth)
+		v.Fail("nested deeper than the limit of %d", maxDepth)
 		return
 	}
 	seen := map[string]bool{}
-	for _, item := range v.items() {
-		if item.checkTree(depth + 1); seen[item.key] && v.shape() == mapping {
-			item.fail("%q is given twice", item.key)
+	for _, item := range v.Items() {
+		if item.checkTree(depth + 1); seen[item.Key] && v.Shape() == Mapping {
+			item.Fail("%q is given twice", item.Key)
 		}
-		seen[item.key] = true
+		seen[item.Key] = true
 	}
-	if strings.ContainsFunc(v.written(), isControl) {
-		v.fail("%s has a control character", v.key)
+	if strings.ContainsFunc(v.Written(), IsControl) {
+		v.Fail("%s has a control character", v.Key)
 	}
 }
