@@ -3,7 +3,7 @@ package functional
 import (
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 )
 
 func (s fixture) exec(sql string, args ...any) {
@@ -68,9 +68,9 @@ func (s fixture) inUse(service, gate string) int {
 	return int(held)
 }
 
-func (s fixture) scrape(service string) metrics.Scrape {
+func (s fixture) scrape(service string) scrape.Metrics {
 	s.t.Helper()
-	scrape, err := metrics.Read(s.t.Context(), s.Stack, service)
+	metrics, err := scrape.Read(s.t.Context(), s.Stack, service)
 	require.NoError(s.t, err)
-	return scrape
+	return metrics
 }

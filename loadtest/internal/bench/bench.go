@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/sheet"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stats"
@@ -56,7 +56,7 @@ func Run(ctx context.Context, opts Options, parts []string, out *sheet.Sheet) er
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	defer collector.Close()
 	for _, part := range parts {
-		before, err := metrics.ReadCPU()
+		before, err := machine.ReadCPU()
 		if err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func Run(ctx context.Context, opts Options, parts []string, out *sheet.Sheet) er
 		if err != nil {
 			return fmt.Errorf("%s: %w", part, err)
 		}
-		after, err := metrics.ReadCPU()
+		after, err := machine.ReadCPU()
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func Run(ctx context.Context, opts Options, parts []string, out *sheet.Sheet) er
 
 // noteStolen warns of a part that was measured while a hypervisor took too much of the CPU.
 func noteStolen(out *sheet.Sheet, part string, share float64) {
-	if share >= metrics.StolenShare {
+	if share >= machine.StolenShare {
 		out.Note("during %s, the host of this virtual machine gave %.0f%% of its CPU time to other machines, so run that part again", part, 100*share)
 	}
 }

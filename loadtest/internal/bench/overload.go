@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/model"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 )
@@ -44,7 +45,7 @@ func (b *bench) overload(ctx context.Context) error {
 			return err
 		}
 		figure := func(name string) float64 {
-			if value := recording.Read(metrics.Figures(plan.Streams)[name], window); value != nil {
+			if value := recording.Read(figures.Of(plan.Streams)[name], window); value != nil {
 				return *value
 			}
 			return 0
@@ -79,16 +80,16 @@ func (b *bench) overload(ctx context.Context) error {
 }
 
 // recordLoad runs a plan's load, and scrapes every service each second as Prometheus would.
-func recordLoad(ctx context.Context, driver load.Driver, s *stack.Stack, plan spec.Plan, w spec.Window) (_ *metrics.Recording, slowestShed time.Duration, _ error) {
-	recording := metrics.NewRecording(plan)
+func recordLoad(ctx context.Context, driver load.Driver, s *stack.Stack, plan spec.Plan, w spec.Window) (_ *figures.Recording, slowestShed time.Duration, _ error) {
+	recording := figures.NewRecording(plan)
 	var scraping sync.WaitGroup
 	defer scraping.Wait()
 	ctx, cancel := context.WithTimeout(ctx, plan.Duration+time.Minute)
 	defer cancel()
-	scrape := func(start time.Time) {
+	keepScraping := func(start time.Time) {
 		for ticks := time.Tick(time.Second); ctx.Err() == nil; <-ticks {
 			for service := range s.Services {
-				if read, err := metrics.Read(ctx, s, service); err == nil {
+				if read, err := scrape.Read(ctx, s, service); err == nil {
 					recording.AddScrape(service, time.Since(start), read)
 				}
 			}
@@ -96,7 +97,7 @@ func recordLoad(ctx context.Context, driver load.Driver, s *stack.Stack, plan sp
 	}
 	err := driver.RunOn(ctx, s, load.Load{
 		Streams: plan.Streams, Duration: plan.Duration,
-		OnStart: func(start time.Time) { scraping.Go(func() { scrape(start) }) },
+		OnStart: func(start time.Time) { scraping.Go(func() { keepScraping(start) }) },
 		OnSample: func(sample load.Sample) {
 			recording.AddSample(sample)
 			if sample.Outcome == load.Shed && sample.End >= w.From {

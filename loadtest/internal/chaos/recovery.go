@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 )
 
 // recoveryTimeout is when a stack is taken never to recover.
@@ -62,8 +62,8 @@ func (r *chaos) serves(ctx context.Context) error {
 
 // paymentIsIdle passes when no abandoned call is left that could still charge.
 func (r *chaos) paymentIsIdle(ctx context.Context) error {
-	scrape, err := metrics.Read(ctx, r.stack.Stack, "payment")
-	if working, found := scrape.Lookup("headroom_gate_in_use", "resource", "capacity"); found && working == 0 {
+	metrics, err := scrape.Read(ctx, r.stack.Stack, "payment")
+	if working, found := metrics.Lookup("headroom_gate_in_use", "resource", "capacity"); found && working == 0 {
 		return nil
 	}
 	return errors.Join(err, errors.New("payment is still working"))

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stats"
 )
 
@@ -24,7 +24,7 @@ func (t Trend) Flat() bool { return t.Late <= 1.1*t.Early+4 }
 
 var trendFigures = []string{"goroutines", "descriptors", "MB held by Go", Resident}
 
-func readFigures(s metrics.Scrape) []float64 {
+func readFigures(s scrape.Metrics) []float64 {
 	return []float64{
 		s.Sum("go_goroutines"), s.Sum("process_open_fds"),
 		(s.Sum("go_memstats_sys_bytes") - s.Sum("go_memstats_heap_released_bytes")) / 1e6, s.Sum("process_resident_memory_bytes") / 1e6,
@@ -47,11 +47,11 @@ func (r *chaos) soak(ctx context.Context) error {
 					return err
 				}
 				for _, service := range catalog.Services {
-					scrape, err := metrics.Read(ctx, r.stack.Stack, service.Name)
+					metrics, err := scrape.Read(ctx, r.stack.Stack, service.Name)
 					if err != nil {
 						return err
 					}
-					for i, value := range readFigures(scrape) {
+					for i, value := range readFigures(metrics) {
 						key := Trend{Service: service.Name, Figure: trendFigures[i]}
 						if readings[key] == nil {
 							readings[key] = new([quarters][]float64)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/live"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -66,16 +66,16 @@ func (k *keeper) readProcess(ctx context.Context, service, admin string, first b
 	same := maps.Equal(now, p.has)
 	k.mu.Unlock()
 
-	var scrape metrics.Scrape
+	var metrics scrape.Metrics
 	if !same {
-		if scrape, err = metrics.Read(ctx, alone, service); err != nil {
+		if metrics, err = scrape.Read(ctx, alone, service); err != nil {
 			return
 		}
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	p.first = first
-	p.update(began, now, scrape.By("headroom_setting_changed_timestamp_seconds", "setting"))
+	p.update(began, now, metrics.By("headroom_setting_changed_timestamp_seconds", "setting"))
 }
 
 // asked records a change that was sent, and the services that did not answer it.

@@ -10,8 +10,8 @@ import (
 
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/live"
-	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/mystery"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/problem"
@@ -56,7 +56,7 @@ func (c *console) answerMystery(w http.ResponseWriter, r *http.Request) (any, er
 func (c *console) watchIncident(ctx context.Context) (result.Observation, error) {
 	const mostLooks = 3
 	for looks := 1; ; looks++ {
-		o, err := metrics.WatchSteady(ctx, c.Stack, diagnosisTime)
+		o, err := observe.WatchSteady(ctx, c.Stack, diagnosisTime)
 		if err != nil || mystery.ShowsTrouble(o) || looks == mostLooks {
 			return o, err
 		}
@@ -97,7 +97,7 @@ func (c *console) measureRecovery(ctx context.Context, l *ownLoad, m *openMyster
 		return measured, ctx.Err()
 	}
 	good, start := l.good.Load(), time.Now()
-	if measured.Observation, err = metrics.Watch(ctx, c.Stack, measure); err != nil {
+	if measured.Observation, err = observe.Watch(ctx, c.Stack, measure); err != nil {
 		return measured, err
 	}
 	measured.Goodput = float64(l.good.Load()-good) / time.Since(start).Seconds()

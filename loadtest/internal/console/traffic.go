@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -37,22 +37,22 @@ type counts struct {
 	buckets   map[float64]float64 // cumulative, by upper bound
 }
 
-func readLoad(ctx context.Context, url string) metrics.Scrape {
+func readLoad(ctx context.Context, url string) scrape.Metrics {
 	own := stack.Stack{Services: map[string]stack.Endpoint{"lab": {Admin: url}}}
-	scrape, _ := metrics.Read(ctx, &own, "lab") // with none, there is no traffic to show
-	return scrape
+	metrics, _ := scrape.Read(ctx, &own, "lab") // with none, there is no traffic to show
+	return metrics
 }
 
-func countsOf(scrape metrics.Scrape, labels ...string) counts {
+func countsOf(metrics scrape.Metrics, labels ...string) counts {
 	return counts{
-		scheduled: scrape.Sum("headroom_load_offered", labels...),
-		outcomes:  scrape.By("headroom_load_requests_total", "outcome", labels...),
-		buckets:   scrape.Buckets("headroom_load_duration_seconds", labels...),
+		scheduled: metrics.Sum("headroom_load_offered", labels...),
+		outcomes:  metrics.By("headroom_load_requests_total", "outcome", labels...),
+		buckets:   metrics.Buckets("headroom_load_duration_seconds", labels...),
 	}
 }
 
 // trafficBetween returns the traffic between two readings: in all, and for each stream by name.
-func trafficBetween(before, now metrics.Scrape, span time.Duration) (all traffic, streams []streamTraffic) {
+func trafficBetween(before, now scrape.Metrics, span time.Duration) (all traffic, streams []streamTraffic) {
 	streams = []streamTraffic{}
 	for _, name := range slices.Sorted(maps.Keys(now.By("headroom_load_requests_total", "stream"))) {
 		stream := streamTraffic{Name: name, traffic: countsOf(now, "stream", name).since(countsOf(before, "stream", name), span)}

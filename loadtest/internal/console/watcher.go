@@ -7,8 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -38,8 +39,8 @@ type gateState struct {
 
 type reading struct {
 	at     time.Time
-	sample metrics.Sample
-	load   metrics.Scrape
+	sample observe.Sample
+	load   scrape.Metrics
 }
 
 type watcher struct {
@@ -72,7 +73,7 @@ func (w *watcher) look(ctx context.Context, s *stack.Stack) snapshot {
 	now := reading{at: time.Now()}
 	var reads sync.WaitGroup
 	reads.Go(func() { now.load = readLoad(ctx, w.own) })
-	reads.Go(func() { now.sample = metrics.Take(ctx, s, nil) })
+	reads.Go(func() { now.sample = observe.Take(ctx, s, nil) })
 	w.keeper.read(ctx)
 	reads.Wait()
 
@@ -81,13 +82,13 @@ func (w *watcher) look(ctx context.Context, s *stack.Stack) snapshot {
 		w.readings = w.readings[1:]
 	}
 	w.readings, w.ended = append(w.readings, now), time.Now()
-	var samples []metrics.Sample
+	var samples []observe.Sample
 	for _, r := range w.readings {
 		samples = append(samples, r.sample)
 	}
-	recent := metrics.Summarise(samples)
+	recent := observe.Summarise(samples)
 	w.latest.Gates, w.latest.Down = []gateState{}, []string{}
-	for _, instant := range metrics.Summarise(samples[len(samples)-1:]).Gates {
+	for _, instant := range observe.Summarise(samples[len(samples)-1:]).Gates {
 		if i := slices.IndexFunc(recent.Gates, func(g result.ObservedGate) bool { return g.Name() == instant.Name() }); i >= 0 {
 			recent.Gates[i].InUse, recent.Gates[i].Waiting = instant.InUse, instant.Waiting
 		}

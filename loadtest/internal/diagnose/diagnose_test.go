@@ -11,7 +11,7 @@ import (
 
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/stack/stacktest"
 )
@@ -81,7 +81,7 @@ func TestEverySaturationLabIsDiagnosedFromItsRecording(t *testing.T) {
 func TestWhatDoesNotAnswerIsNamed(t *testing.T) {
 	running := stacktest.Start(t, nil)
 	look := func() string {
-		observation, err := metrics.Watch(t.Context(), running.Stack, 0)
+		observation, err := observe.Watch(t.Context(), running.Stack, 0)
 		require.NoError(t, err)
 		return short(diagnose.Of(observation))
 	}

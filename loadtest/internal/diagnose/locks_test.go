@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/diagnose"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack/stacktest"
@@ -48,7 +48,7 @@ func TestALockQueueInPostgreSQLIsNamedWithItsHead(t *testing.T) {
 	// diagnosed waits until so many sessions are in a queue that has lasted.
 	diagnosed := func(waiting int) (d result.Diagnosis) {
 		require.EventuallyWithT(t, func(t *assert.CollectT) {
-			o, err := metrics.Watch(ctx, running.Stack, 0)
+			o, err := observe.Watch(ctx, running.Stack, 0)
 			require.NoError(t, err)
 			q := o.Postgres.LockQueue
 			require.True(t, q != nil && q.Waiting == waiting && q.LongestWaitMS >= 600 && o.Postgres.LockWaits >= float64(q.Applications["order"])-0.01, "%+v", q)
@@ -57,8 +57,8 @@ func TestALockQueueInPostgreSQLIsNamedWithItsHead(t *testing.T) {
 		t.Log(d)
 		return d
 	}
-	probe := func() metrics.Finding {
-		read, err := metrics.Probes["locks"].Take(ctx, running.Stack, time.Time{}, spec.Window{})
+	probe := func() observe.Finding {
+		read, err := observe.Probes["locks"].Take(ctx, running.Stack, time.Time{}, spec.Window{})
 		require.NoError(t, err)
 		finding, err := read()
 		require.NoError(t, err)
@@ -92,7 +92,7 @@ func TestALockQueueInPostgreSQLIsNamedWithItsHead(t *testing.T) {
 
 	ordinary := session("ordinary")
 	run(ordinary, "BEGIN; CREATE ROLE ordinary; SET ROLE ordinary") // never committed
-	hidden, err := metrics.ReadLockQueue(ctx, ordinary)
+	hidden, err := observe.ReadLockQueue(ctx, ordinary)
 	require.NoError(t, err)
 	assert.Equal(t, 3, hidden.Behind)
 	assert.GreaterOrEqual(t, hidden.LongestWaitMS, 600.0)

@@ -14,8 +14,9 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/diagnose"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack/stacktest"
 	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
@@ -76,11 +77,11 @@ func TestARunningStackHasTheGatesAndFunctionsThatADiagnosisReads(t *testing.T) {
 		for _, g := range service.Gates {
 			declared = append(declared, fmt.Sprint(service.Name, ".", g.Name, " ", g.Kind))
 		}
-		scrape, err := metrics.Read(t.Context(), running.Stack, service.Name)
+		metrics, err := scrape.Read(t.Context(), running.Stack, service.Name)
 		require.NoError(t, err)
-		assert.Len(t, scrape.By("headroom_gate_limit", "resource"), len(service.Gates), service.Name)
+		assert.Len(t, metrics.By("headroom_gate_limit", "resource"), len(service.Gates), service.Name)
 	}
-	for _, g := range metrics.Summarise([]metrics.Sample{metrics.Take(t.Context(), running.Stack, nil)}).Gates {
+	for _, g := range observe.Summarise([]observe.Sample{observe.Take(t.Context(), running.Stack, nil)}).Gates {
 		reported = append(reported, g.Name()+" "+g.Kind)
 	}
 	assert.ElementsMatch(t, declared, reported)
@@ -100,7 +101,7 @@ func TestARunningStackHasTheGatesAndFunctionsThatADiagnosisReads(t *testing.T) {
 			})
 		}
 		require.EventuallyWithT(t, func(t *assert.CollectT) {
-			o, err := metrics.Watch(ctx, running.Stack, 0)
+			o, err := observe.Watch(ctx, running.Stack, 0)
 			require.NoError(t, err)
 			for i := range o.Gates {
 				o.Gates[i].Inside = nil // so that only the profile can tell

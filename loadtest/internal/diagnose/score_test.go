@@ -16,7 +16,7 @@ import (
 
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack/stacktest"
@@ -150,7 +150,7 @@ func (m mix) diagnose(b *testing.B, driver load.Driver) result.Diagnosis {
 		b.Fatal("k6 did not start")
 	}
 	time.Sleep(settling)
-	observation, err := metrics.Watch(ctx, running.Stack, mixTime-settling-200*time.Millisecond)
+	observation, err := observe.Watch(ctx, running.Stack, mixTime-settling-200*time.Millisecond)
 	require.NoError(b, err)
 	return diagnose.Of(observation)
 }

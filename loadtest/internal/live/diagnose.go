@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/diagnose"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/stack"
 )
@@ -23,7 +23,7 @@ func Diagnose(ctx context.Context, dir string, live *stack.Stack, length time.Du
 		return result.Diagnosis{}, errBetween
 	}
 	watched := activity.Loaded(live)
-	observation, err := metrics.WatchSteady(ctx, watched, length)
+	observation, err := observe.WatchSteady(ctx, watched, length)
 	switch now := Current(dir); {
 	case err != nil:
 		return result.Diagnosis{}, err

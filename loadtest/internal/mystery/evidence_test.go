@@ -13,7 +13,7 @@ import (
 	"headroom/loadtest/internal/result"
 )
 
-// observed returns what metrics.WatchSteady saw of a real stack during the incident of a seed,
+// observed returns what observe.WatchSteady saw of a real stack during the incident of a seed,
 // without its answers and goroutine stacks.
 func observed(t *testing.T, seed uint64) (o result.Observation) {
 	saved, err := os.ReadFile(fmt.Sprintf("testdata/seed-%d.json", seed))

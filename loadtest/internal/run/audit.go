@@ -8,7 +8,7 @@ import (
 
 	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -33,9 +33,9 @@ func (t *trial) checkMoney(ctx context.Context, s *stack.Stack) error {
 		return fmt.Errorf("auditing: %w", err)
 	}
 	t.audit = &report
-	t.recording.AddFact(metrics.ChargedTwice, float64(report.ChargedTwice))
-	t.recording.AddFact(metrics.Unmatched, float64(report.Unmatched))
-	t.recording.AddFact(metrics.LeftPending, float64(report.Pending))
+	t.recording.AddFact(figures.ChargedTwice, float64(report.ChargedTwice))
+	t.recording.AddFact(figures.Unmatched, float64(report.Unmatched))
+	t.recording.AddFact(figures.LeftPending, float64(report.Pending))
 	return nil
 }
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/machine"
 )
 
 // A busy machine alone is no disturbance: the stack itself may be what keeps it busy.
@@ -22,13 +22,13 @@ type conditions struct {
 
 // starved reports whether other programs took CPU time that the stack could have used.
 func (c conditions) starved() bool {
-	return c.Busy >= busyShare && c.Outside >= outsideShare || c.Stolen >= metrics.StolenShare
+	return c.Busy >= busyShare && c.Outside >= outsideShare || c.Stolen >= machine.StolenShare
 }
 
 // disturbances says why a variant's figures cannot be trusted, if they cannot.
 func (c conditions) disturbances(variant string) []string {
 	var found []string
-	if c.Stolen >= metrics.StolenShare {
+	if c.Stolen >= machine.StolenShare {
 		found = append(found, fmt.Sprintf("%s: the host of this virtual machine gave %.0f%% of its CPU time to other machines", variant, 100*c.Stolen))
 	} else if c.starved() {
 		found = append(found, fmt.Sprintf("%s: the machine was %.0f%% busy, and other programs used %.0f%% of it",

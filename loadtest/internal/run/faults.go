@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 )
@@ -22,7 +22,7 @@ type injector struct {
 	running   *stack.Running
 	plan      spec.Plan
 	start     time.Time
-	recording *metrics.Recording
+	recording *figures.Recording
 	log       *faultLog
 }
 

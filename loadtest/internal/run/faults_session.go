@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/spec"
 )
 
@@ -122,7 +122,7 @@ func sqlState(err error) string {
 }
 
 func describeSQL(s spec.Session) string {
-	text := metrics.OneLine(s.SQL)
+	text := observe.OneLine(s.SQL)
 	if s.LockTimeout > 0 {
 		text += ", with lock_timeout " + s.LockTimeout.String()
 	}

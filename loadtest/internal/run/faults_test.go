@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/audit"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
@@ -22,7 +22,7 @@ const ms = time.Millisecond
 
 func trialOf(faults ...spec.Fault) *trial {
 	plan := spec.Plan{Duration: time.Minute, Faults: faults}
-	return &trial{plan: plan, recording: metrics.NewRecording(plan)}
+	return &trial{plan: plan, recording: figures.NewRecording(plan)}
 }
 
 func (t *trial) marked() (texts []string) {
@@ -35,7 +35,7 @@ func (t *trial) marked() (texts []string) {
 }
 
 func (t *trial) figure(name string) float64 {
-	return *t.recording.Read(metrics.SessionFigures(spec.Sessions(t.plan.Faults))[name], spec.Window{})
+	return *t.recording.Read(figures.OfSessions(spec.Sessions(t.plan.Faults))[name], spec.Window{})
 }
 
 func TestOverlappingFaultsEachGiveBackWhatIsStillInForce(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/spec"
 	"headroom/services/labkit/liveconfig"
 )
@@ -98,7 +98,7 @@ func (j *Job) scraped() []string {
 }
 
 // figures are those that the lab shows or makes claims about, by name.
-func (j *Job) figures() map[string]metrics.Figure {
+func (j *Job) figures() map[string]figures.Figure {
 	var names []string
 	for _, row := range j.Profile.Show {
 		names = slices.Concat(names, row.Figures, row.Per)
@@ -108,10 +108,10 @@ func (j *Job) figures() map[string]metrics.Figure {
 			names = append(names, reference.Figure)
 		}
 	}
-	figures := metrics.Figures(j.Profile.Plan.Streams, j.Lab.Inspect...)
-	maps.Copy(figures, metrics.SessionFigures(j.Profile.Sessions(j.Lab.Variants)))
-	maps.DeleteFunc(figures, func(name string, _ metrics.Figure) bool { return !slices.Contains(names, name) })
-	return figures
+	used := figures.Of(j.Profile.Plan.Streams, j.Lab.Inspect...)
+	maps.Copy(used, figures.OfSessions(j.Profile.Sessions(j.Lab.Variants)))
+	maps.DeleteFunc(used, func(name string, _ figures.Figure) bool { return !slices.Contains(names, name) })
+	return used
 }
 
 // differences returns the variant's value of each setting on which the lab's variants disagree.

@@ -17,7 +17,7 @@ func refs(names ...string) (references []spec.Reference) {
 	return references
 }
 
-func figures(r spec.Reference) *float64 {
+func measured(r spec.Reference) *float64 {
 	return map[string]*float64{"zero": new(0.0), "two": new(2.0), "six": new(6.0)}[r.Figure]
 }
 
@@ -36,14 +36,14 @@ func TestAClaimHoldsOnlyOnEvidence(t *testing.T) {
 		"over zero, with cap":   {spec.Claim{Measure: refs("two"), Per: refs("zero"), AtMost: new(9.0)}, false, "2 ÷ 0"},
 		"zero over zero":        {spec.Claim{Measure: refs("zero"), Per: refs("zero"), AtLeast: new(0.0)}, false, "0 ÷ 0"},
 	} {
-		judged := judgeClaim(c.Claim, figures)
+		judged := judgeClaim(c.Claim, measured)
 		assert.Equal(t, c.holds, judged.Holds, name)
 		assert.Equal(t, c.detail, judged.Detail, name)
 	}
 }
 
 func TestAClaimAboutAVariantThatDidNotRunIsNotJudged(t *testing.T) {
-	judged, unjudged := judgeClaims([]spec.Claim{{Text: "absent", Measure: refs("two")}}, []string{"other"}, figures)
+	judged, unjudged := judgeClaims([]spec.Claim{{Text: "absent", Measure: refs("two")}}, []string{"other"}, measured)
 	assert.Empty(t, judged)
 	assert.Equal(t, []string{"absent"}, unjudged)
 }

@@ -9,8 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 )
@@ -33,7 +35,7 @@ func (t *trial) load(ctx context.Context, running *stack.Running) error {
 		return err
 	}
 	defer database.Close(ctx)
-	readers := make([]func() (metrics.Finding, error), len(t.job.Lab.Inspect))
+	readers := make([]func() (observe.Finding, error), len(t.job.Lab.Inspect))
 
 	group, ctx := errgroup.WithContext(ctx)
 	watching, stopWatching := context.WithCancel(ctx)
@@ -42,7 +44,7 @@ func (t *trial) load(ctx context.Context, running *stack.Running) error {
 		group.Go(func() error { return t.injectFaults(ctx, running, start) })
 		for i, name := range t.job.Lab.Inspect {
 			group.Go(func() (err error) {
-				readers[i], err = metrics.Probes[name].Take(ctx, s, start, t.job.Profile.Windows[0])
+				readers[i], err = observe.Probes[name].Take(ctx, s, start, t.job.Profile.Windows[0])
 				return err
 			})
 		}
@@ -53,10 +55,10 @@ func (t *trial) load(ctx context.Context, running *stack.Running) error {
 		for _, service := range t.job.scraped() {
 			watch(scrapeEvery, func() {
 				// A missed scrape is a gap in the figures. A dead service is noticed elsewhere.
-				if service == metrics.Postgres {
+				if service == figures.Postgres {
 					_ = database.Use(watching, func(conn *pgx.Conn) error { return t.recording.ScrapePostgres(watching, conn, start) })
-				} else if scrape, err := metrics.Read(watching, s, service); err == nil {
-					t.recording.AddScrape(service, time.Since(start), scrape)
+				} else if metrics, err := scrape.Read(watching, s, service); err == nil {
+					t.recording.AddScrape(service, time.Since(start), metrics)
 				}
 			})
 		}
@@ -88,13 +90,13 @@ func (t *trial) watchForDiagnosis(ctx context.Context, s *stack.Stack, start tim
 	select {
 	case <-ctx.Done():
 	case <-time.After(time.Until(start.Add(w.To - margin - length))):
-		if observation, err := metrics.Watch(ctx, s, length); err == nil {
+		if observation, err := observe.Watch(ctx, s, length); err == nil {
 			t.observation = &observation
 		}
 	}
 }
 
-func (t *trial) addFindings(readers []func() (metrics.Finding, error)) error {
+func (t *trial) addFindings(readers []func() (observe.Finding, error)) error {
 	for i, name := range t.job.Lab.Inspect {
 		finding, err := readers[i]()
 		if err != nil {
@@ -103,7 +105,7 @@ func (t *trial) addFindings(readers []func() (metrics.Finding, error)) error {
 		if finding.Evidence.Text != "" {
 			t.evidence = append(t.evidence, finding.Evidence)
 		}
-		for j, figure := range metrics.Probes[name].Figures {
+		for j, figure := range observe.Probes[name].Figures {
 			t.recording.AddFact("inspect."+figure, finding.Values[j])
 		}
 	}

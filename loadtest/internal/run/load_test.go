@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack/stacktest"
 	"headroom/services/labkit/harness/procgroup"
@@ -69,7 +69,7 @@ func TestProbesFindTheNetworkWaitsAndThenTheDeadlockThatAFaultCauses(t *testing.
 	}
 	finds := func(probe string, figure int, atLeast float64, evidence string) {
 		require.EventuallyWithT(t, func(t *assert.CollectT) {
-			read, err := metrics.Probes[probe].Take(ctx, running.Stack, time.Time{}, spec.Window{To: 300 * time.Millisecond})
+			read, err := observe.Probes[probe].Take(ctx, running.Stack, time.Time{}, spec.Window{To: 300 * time.Millisecond})
 			require.NoError(t, err)
 			finding, err := read()
 			require.NoError(t, err)

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
@@ -113,7 +113,7 @@ func (r *Runner) once(ctx context.Context, job *Job) (*result.Result, error) {
 	}
 
 	var ran []string
-	recordings, faults := map[string]*metrics.Recording{}, map[string]*faultLog{}
+	recordings, faults := map[string]*figures.Recording{}, map[string]*faultLog{}
 	for _, v := range job.Variants {
 		t := &trial{Runner: r, job: job, variant: v, plan: job.plan(v)}
 		if err := t.run(ctx); err != nil {
@@ -134,12 +134,12 @@ func (r *Runner) once(ctx context.Context, job *Job) (*result.Result, error) {
 		ran, recordings[spec.Knee] = append(ran, spec.Knee), recordings[knee]
 	}
 	diagnose.Reconsider(res)
-	figures := job.figures()
+	used := job.figures()
 	res.Claims, res.Unjudged = judgeClaims(job.Profile.Claims, ran, func(ref spec.Reference) *float64 {
 		if recordings[ref.Variant] == nil {
 			return nil // the sweep has no knee
 		}
-		return recordings[ref.Variant].Read(figures[ref.Figure], ref.Window)
+		return recordings[ref.Variant].Read(used[ref.Figure], ref.Window)
 	})
 	job.noteShortfalls(res, systemBacklog(), recordings)
 	decide(res)

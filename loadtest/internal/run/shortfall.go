@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -29,7 +29,7 @@ type shortfall struct {
 
 // noteShortfalls names each shortfall in the result's note. A claim that depends on one and does not
 // hold says nothing about the lesson, so then the shortfall is a disturbance too.
-func (j *Job) noteShortfalls(res *result.Result, kernel backlog, recordings map[string]*metrics.Recording) {
+func (j *Job) noteShortfalls(res *result.Result, kernel backlog, recordings map[string]*figures.Recording) {
 	var doubted []spec.Reference
 	for _, c := range j.Profile.Claims {
 		if slices.ContainsFunc(res.Claims, func(judged result.Claim) bool { return judged.Text == c.Text && !judged.Holds }) {
@@ -73,12 +73,12 @@ func (j *Job) backlogShortfalls(kernel backlog) []shortfall {
 }
 
 // memoryShortfalls finds the services whose memory the lab uses, and whose metrics came without it.
-func (j *Job) memoryShortfalls(recordings map[string]*metrics.Recording) []shortfall {
+func (j *Job) memoryShortfalls(recordings map[string]*figures.Recording) []shortfall {
 	used := j.figures()
-	maps.DeleteFunc(used, func(name string, _ metrics.Figure) bool { return !strings.HasSuffix(name, ".memory_mb") })
+	maps.DeleteFunc(used, func(name string, _ figures.Figure) bool { return !strings.HasSuffix(name, ".memory_mb") })
 	var found []shortfall
 	for _, name := range slices.Sorted(maps.Keys(used)) {
-		goroutines, window := metrics.Figures(nil)[used[name].Service+".goroutines"], j.Profile.Windows[0]
+		goroutines, window := figures.Of(nil)[used[name].Service+".goroutines"], j.Profile.Windows[0]
 		if slices.ContainsFunc(j.Variants, func(v spec.Variant) bool {
 			r := recordings[v.Name]
 			return r.Read(goroutines, window) != nil && r.Read(used[name], window) == nil

@@ -6,9 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/metrics"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/scrape"
 )
 
 // withShortfalls is the result of a lab whose order reported these metrics, and in which the claims
@@ -22,12 +23,12 @@ func withShortfalls(t *testing.T, name, failing string, kernel backlog, reported
 	for _, metric := range reported {
 		page = append(page, metric+" 1\n"...)
 	}
-	scrape, err := metrics.Parse(page)
+	metrics, err := scrape.Parse(page)
 	require.NoError(t, err)
-	recordings := map[string]*metrics.Recording{}
+	recordings := map[string]*figures.Recording{}
 	for _, v := range lab.Variants {
-		recordings[v.Name] = metrics.NewRecording(job.plan(v))
-		recordings[v.Name].AddScrape("order", lab.Short.Windows[0].From, scrape)
+		recordings[v.Name] = figures.NewRecording(job.plan(v))
+		recordings[v.Name].AddScrape("order", lab.Short.Windows[0].From, metrics)
 	}
 	res := &result.Result{}
 	for _, c := range lab.Short.Claims {

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/figures"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/metrics"
 )
 
 func TestAMissIsFlaggedUnlessAStallExplainsIt(t *testing.T) {
@@ -16,7 +16,7 @@ func TestAMissIsFlaggedUnlessAStallExplainsIt(t *testing.T) {
 	job, err := NewJob(lab, Choices{})
 	require.NoError(t, err)
 	plan := job.plan(lab.Variants[0])
-	unanswered := &trial{job: job, variant: lab.Variants[0], plan: plan, recording: metrics.NewRecording(plan)}
+	unanswered := &trial{job: job, variant: lab.Variants[0], plan: plan, recording: figures.NewRecording(plan)}
 
 	v := unanswered.summary()
 	misses := unanswered.misses(v)

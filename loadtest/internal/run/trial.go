@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/audit"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/figures"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
@@ -20,8 +21,8 @@ type trial struct {
 	variant spec.Variant
 	plan    spec.Plan
 
-	recording   *metrics.Recording
-	heartbeat   *metrics.Heartbeat
+	recording   *figures.Recording
+	heartbeat   *machine.Heartbeat
 	stalls      stallLog
 	faults      faultLog
 	conditions  conditions
@@ -35,23 +36,23 @@ type trial struct {
 }
 
 func (t *trial) run(ctx context.Context) error {
-	t.recording = metrics.NewRecording(t.plan)
-	before, err := metrics.ReadCPU()
+	t.recording = figures.NewRecording(t.plan)
+	before, err := machine.ReadCPU()
 	if err != nil {
 		return err
 	}
-	t.heartbeat = metrics.StartHeartbeat()
+	t.heartbeat = machine.StartHeartbeat()
 	defer t.heartbeat.Stop()
 	runErr := t.runOnFreshStack(ctx)
 	t.stalls.Lab = t.heartbeat.Stalls()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	t.recording.AddFact(metrics.Crashes, 0)
+	t.recording.AddFact(figures.Crashes, 0)
 	if t.crash != nil {
-		t.recording.AddFact(metrics.Crashes, 1)
+		t.recording.AddFact(figures.Crashes, 1)
 	}
-	after, err := metrics.ReadCPU()
+	after, err := machine.ReadCPU()
 	if err != nil {
 		return err
 	}

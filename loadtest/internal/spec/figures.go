@@ -1,7 +1,7 @@
 package spec
 
 // The figures that a lab can show and make claims about. A figure's full name is its subject, a dot and
-// one of these, as in checkout.goodput or order.db.hold_ms. Package metrics computes each of them.
+// one of these, as in checkout.goodput or order.db.hold_ms. Package figures computes each of them.
 var (
 	StreamFigures = []string{
 		"offered", "goodput", "predicted_goodput", "p50_ms", "p95_ms", "p99_ms", "shed", "pending", "failed",

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
 )
@@ -22,9 +22,9 @@ func TestReplicasMigrateTogetherTakeEveryPatchAndAreReadAsOne(t *testing.T) {
 	assert.Equal(t, s.Services["order"], s.Replicas["order"][0])
 
 	require.NoError(t, s.Patch(ctx, map[string]string{"order.pool.size": "10"}))
-	scrape, err := metrics.Read(ctx, s.Stack, "order")
+	metrics, err := scrape.Read(ctx, s.Stack, "order")
 	require.NoError(t, err)
-	assert.InDelta(t, 3*10, scrape.Sum("headroom_gate_limit", "resource", "db"), 0)
+	assert.InDelta(t, 3*10, metrics.Sum("headroom_gate_limit", "resource", "db"), 0)
 
 	require.NoError(t, s.Restart(ctx, "order-3"))
 	settings, err := s.SettingsOfAll(ctx)

@@ -11,7 +11,7 @@ import (
 
 	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
 )
@@ -71,9 +71,9 @@ func TestOnlyAnUnaskedEndIsADeathAndARestartKeepsThePorts(t *testing.T) {
 		assert.Zero(t, s.Current().Services[name].PID)
 		require.NoError(t, s.Restart(t.Context(), name))
 		assert.NotZero(t, s.Current().Services[name].PID)
-		scrape, err := metrics.Read(t.Context(), s.Stack, name)
+		metrics, err := scrape.Read(t.Context(), s.Stack, name)
 		require.NoError(t, err)
-		assert.Contains(t, scrape, "headroom_gate_limit")
+		assert.Contains(t, metrics, "headroom_gate_limit")
 	}
 	stacktest.RequireBuy(t, s.Stack)
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/run"
 	"headroom/loadtest/internal/stack"
@@ -93,7 +93,7 @@ func (c *check) run(ctx context.Context) (err error) {
 
 func (c *check) behaviour(ctx context.Context, scratch *stack.Scratch) error {
 	c.Begin(Behaviour)
-	heartbeat := metrics.StartHeartbeat()
+	heartbeat := machine.StartHeartbeat()
 	defer heartbeat.Stop()
 	failure, err := c.tryRules(ctx, scratch)
 	if stall := run.LongStall(heartbeat.Stalls()); stall != "" && (failure != nil || err != nil) {

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"headroom/loadtest/internal/audit"
-	"headroom/loadtest/internal/metrics"
+	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
 )
@@ -135,9 +135,9 @@ func (s *tester) charges(id int64) (n int) {
 
 // calls is how many requests a service is working on or has queued, by its own count.
 func (s *tester) calls(service string) int {
-	scrape, err := metrics.Read(s.ctx, s.Stack, service)
+	metrics, err := scrape.Read(s.ctx, s.Stack, service)
 	s.must(err)
-	return int(scrape.Sum("headroom_gate_in_use", "resource", "workers"))
+	return int(metrics.Sum("headroom_gate_in_use", "resource", "workers"))
 }
 
 func (s *tester) untilCalled(service string) {
