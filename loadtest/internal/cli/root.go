@@ -48,7 +48,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 }
 
-// Command returns lab with all its commands.
+// Command returns lab with all its commands. Each group has them in the order in which people first need them.
 func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "lab",
@@ -71,11 +71,27 @@ The glossary in the course site ('lab site') has the others.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(listCommand(), runCommand(), showCommand(), tableCommand(), siteCommand(), upCommand(), attachCommand(), holdCommand(), setCommand(), resetCommand(),
-		exerciseCommand(), checkCommand(), hintCommand(),
-		diagnoseCommand(), drillCommand(), mysteryCommand(), planCommand(), auditCommand(), blockedCommand(), doctorCommand(),
-		copyCommand(), benchCommand(), baselineCommand(), chaosCommand())
+	addGroup(root, "Learn", doctorCommand(), listCommand(), runCommand(), exerciseCommand(), checkCommand(), hintCommand(),
+		upCommand(), diagnoseCommand(), mysteryCommand())
+	addGroup(root, "Teach", siteCommand(), holdCommand(), setCommand(), resetCommand(), auditCommand(), attachCommand())
+	addGroup(root, "Use at work", drillCommand(), planCommand(), blockedCommand(), copyCommand())
+	addGroup(root, "Look up", showCommand(), tableCommand())
+	addGroup(root, "Change Headroom", benchCommand(), baselineCommand(), chaosCommand())
+	root.SetHelpCommandGroupID("Look up")
+	root.SetCompletionCommandGroupID("Look up")
 	return root
+}
+
+// The help lists commands in the order in which they were added. cobra has only a global switch for that.
+func init() { cobra.EnableCommandSorting = false }
+
+// addGroup adds commands under one heading of the help. The README orders its pages by the same headings.
+func addGroup(root *cobra.Command, name string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: name, Title: name + ":"})
+	for _, command := range commands {
+		command.GroupID = name
+	}
+	root.AddCommand(commands...)
 }
 
 // printJSON is what --json prints: one line.
