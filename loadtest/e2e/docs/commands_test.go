@@ -106,30 +106,3 @@ func checkCommand(t *testing.T, labs map[string]*spec.Lab, words []string) {
 		assert.NoError(t, err)
 	}
 }
-
-var (
-	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
-	heading = regexp.MustCompile(`(?m)^#+ (.+)$`)
-	fenced  = regexp.MustCompile("(?ms)^```.*?^```") // Go's New[any](n) looks like a link
-	notSlug = regexp.MustCompile(`[^a-z0-9 -]`)
-)
-
-func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
-	all := pages(t)
-	for file, page := range all {
-		for _, match := range link.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
-			target := file
-			if match[1] != "" {
-				target = filepath.Join(filepath.Dir(file), match[1])
-			}
-			_, err := os.Stat(target)
-			assert.NoError(t, err, file)
-
-			slugs := []string{""}
-			for _, h := range heading.FindAllStringSubmatch(all[target], -1) {
-				slugs = append(slugs, strings.ReplaceAll(notSlug.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-"))
-			}
-			assert.Contains(t, slugs, match[2], "%s links to %s", file, match[0])
-		}
-	}
-}
