@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -16,16 +15,15 @@ import (
 // its unit in spec/units.go, and a row in docs/writing-a-lab.md.
 
 var streamFigures = map[string]func(result.Traffic) *float64{
-	"offered":           func(t result.Traffic) *float64 { return &t.Offered },
-	"goodput":           func(t result.Traffic) *float64 { return &t.Goodput },
-	"predicted_goodput": func(t result.Traffic) *float64 { return t.PredictedGoodput },
-	"p50_ms":            func(t result.Traffic) *float64 { return t.P50MS },
-	"p95_ms":            func(t result.Traffic) *float64 { return t.P95MS },
-	"p99_ms":            func(t result.Traffic) *float64 { return t.P99MS },
-	"shed":              func(t result.Traffic) *float64 { return &t.Shed },
-	"pending":           func(t result.Traffic) *float64 { return &t.Pending },
-	"failed":            func(t result.Traffic) *float64 { return &t.Failed },
-	"shed_p99_ms":       func(t result.Traffic) *float64 { return t.ShedP99MS },
+	"offered":     func(t result.Traffic) *float64 { return &t.Offered },
+	"goodput":     func(t result.Traffic) *float64 { return &t.Goodput },
+	"p50_ms":      func(t result.Traffic) *float64 { return t.P50MS },
+	"p95_ms":      func(t result.Traffic) *float64 { return t.P95MS },
+	"p99_ms":      func(t result.Traffic) *float64 { return t.P99MS },
+	"shed":        func(t result.Traffic) *float64 { return &t.Shed },
+	"pending":     func(t result.Traffic) *float64 { return &t.Pending },
+	"failed":      func(t result.Traffic) *float64 { return &t.Failed },
+	"shed_p99_ms": func(t result.Traffic) *float64 { return t.ShedP99MS },
 }
 
 var gateFigures = map[string]func(view) *float64{
@@ -66,15 +64,27 @@ const (
 	Crashes      = "audit.crashes"
 )
 
+// A Span is the part of a run that a figure comes from.
+type Span int
+
+// The spans.
+const (
+	AskedWindow Span = iota // the window in which the figure is read
+	FirstWindow             // the lab's first, in which probes are taken
+	WholeRun
+	Unmeasured // none, since the figure follows from the plan
+)
+
 // Figure is something that can be read from a recording.
 type Figure struct {
 	Name string
 	// Service is the one whose metrics the figure needs, if any.
 	Service string
+	Span    Span
 	read    func(*Recording, spec.Window) *float64
 }
 
-// Of returns every figure that a load has, with those of the named probes.
+// Of returns every figure that is measured under a load, with those of the named probes.
 func Of(streams []spec.Stream, probes ...string) map[string]Figure {
 	all := map[string]Figure{}
 	add := func(name, service string, read func(*Recording, spec.Window) *float64) {
@@ -82,20 +92,19 @@ func Of(streams []spec.Stream, probes ...string) map[string]Figure {
 	}
 	for i, stream := range streams {
 		for name, read := range streamFigures {
-			add(stream.Name+"."+name, "", func(r *Recording, w spec.Window) *float64 { return read(r.Traffic(i, w)) })
+			add(stream.Name+"."+name, "", func(r *Recording, w spec.Window) *float64 { return read(r.Measured(i, w)) })
 		}
 		for name, read := range sampleFigures {
 			add(stream.Name+"."+name, "", func(r *Recording, w spec.Window) *float64 { return read(r, i, w) })
 		}
 	}
-	facts := []string{ChargedTwice, Unmatched, LeftPending, Crashes}
+	for _, name := range []string{ChargedTwice, Unmatched, LeftPending, Crashes} {
+		all[name] = fact(name, WholeRun)
+	}
 	for _, probe := range probes {
 		for _, name := range spec.Probes[probe] {
-			facts = append(facts, "inspect."+name)
+			all["inspect."+name] = fact("inspect."+name, FirstWindow)
 		}
-	}
-	for _, name := range facts {
-		add(name, "", func(r *Recording, _ spec.Window) *float64 { return r.fact(name) })
 	}
 	for name, read := range postgresFigures {
 		add(Postgres+"."+name, Postgres, func(r *Recording, w spec.Window) *float64 { return read(r.view(Postgres, "", w)) })
@@ -114,14 +123,18 @@ func Of(streams []spec.Stream, probes ...string) map[string]Figure {
 				return read(r.view(service, resource, w))
 			})
 		}
-		add(gate+".ceiling", "", func(r *Recording, w spec.Window) *float64 { return model.Ceiling(r.plan, gate, w) })
-	}
-	for _, d := range catalog.Declarations() {
-		if d.Max != "" { // only numbers have a range
-			add("setting."+d.Name, "", func(r *Recording, w spec.Window) *float64 { return model.Setting(r.plan, d.Name, w) })
-		}
 	}
 	return all
+}
+
+// fact is a figure that AddFact records.
+func fact(name string, span Span) Figure {
+	return Figure{Name: name, Span: span, read: func(r *Recording, _ spec.Window) *float64 { return r.fact(name) }}
+}
+
+// FromPlan makes a figure that follows from the plan alone, such as a prediction.
+func FromPlan(name string, value func(spec.Plan, spec.Window) *float64) Figure {
+	return Figure{Name: name, Span: Unmeasured, read: func(r *Recording, w spec.Window) *float64 { return value(r.plan, w) }}
 }
 
 // Read returns a figure's value in a window, or nil if it has none.

@@ -20,8 +20,6 @@ var (
 	plan = spec.Plan{
 		Duration: 4 * time.Second,
 		Streams:  []spec.Stream{{Name: "reads", Request: "read", Rate: 10, Deadline: time.Second, Until: 4 * time.Second}},
-		Faults:   []spec.Fault{{At: 3 * time.Second, Set: map[string]string{"payment.latency": "1.5s"}}},
-		Settings: map[string]string{"payment.latency": "200ms"},
 	}
 	window = spec.Window{From: time.Second, To: 3 * time.Second}
 )
@@ -97,10 +95,6 @@ func TestWhatWasNotMeasuredHasNoValue(t *testing.T) {
 	}
 	r.AddFact("inspect.lock_queue", math.NaN())
 	assert.Nil(t, r.fact("inspect.lock_queue"))
-}
-
-func TestASettingIsReadAsTheWindowEnds(t *testing.T) {
-	assert.InDelta(t, 200, *read(t, NewRecording(plan), "setting.payment.latency"), 0)
 }
 
 func TestGeneratorLagIgnoresAFewLateRequests(t *testing.T) {

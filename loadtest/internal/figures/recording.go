@@ -2,12 +2,12 @@ package figures
 
 import (
 	"math"
-	"slices"
 	"sync"
 	"time"
 
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/stats"
 )
 
 // Recording is what was seen of one variant. It is safe for concurrent use.
@@ -83,15 +83,7 @@ func (r *Recording) GeneratorLag() time.Duration {
 		for _, s := range r.ended(stream, spec.Window{To: r.plan.Duration}) {
 			lateness = append(lateness, s.Lateness)
 		}
-		if len(lateness) > 0 {
-			slices.Sort(lateness)
-			lag = max(lag, percentile(lateness, 95))
-		}
+		lag = max(lag, stats.Quantile(lateness, 0.95))
 	}
 	return lag
-}
-
-// percentile takes the nearest rank of a sorted list that is not empty.
-func percentile(sorted []time.Duration, p float64) time.Duration {
-	return sorted[int(math.Ceil(p*float64(len(sorted))/100))-1]
 }

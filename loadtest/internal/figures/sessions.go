@@ -12,7 +12,7 @@ func OfSessions(sessions []string) map[string]Figure {
 	for _, session := range sessions {
 		for _, figure := range spec.SessionFigures {
 			name := session + "." + figure
-			all[name] = Figure{Name: name, read: func(r *Recording, _ spec.Window) *float64 { return r.fact(name) }}
+			all[name] = fact(name, WholeRun)
 		}
 	}
 	return all

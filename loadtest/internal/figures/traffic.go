@@ -6,19 +6,12 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
+	"headroom/loadtest/internal/stats"
 )
 
-// Traffic is what a stream got in a window, beside what the model expected.
-func (r *Recording) Traffic(stream int, w spec.Window) result.Traffic {
-	t := r.Measured(stream, w)
-	t.PredictedGoodput = model.Goodput(r.plan, w)[stream]
-	return t
-}
-
-// Measured is Traffic without the prediction.
+// Measured is what a stream got in a window.
 func (r *Recording) Measured(stream int, w spec.Window) result.Traffic {
 	samples := r.ended(stream, w)
 	counts := map[load.Outcome]float64{}
@@ -31,8 +24,7 @@ func (r *Recording) Measured(stream int, w spec.Window) result.Traffic {
 			admitted = append(admitted, s.Latency)
 		}
 	}
-	slices.Sort(admitted)
-	slices.Sort(shed)
+	slices.Sort(admitted) // once, for its three quantiles
 
 	offered := float64(len(samples))
 	if s := r.plan.Streams[stream]; s.Scheduled() {
@@ -46,18 +38,18 @@ func (r *Recording) Measured(stream int, w spec.Window) result.Traffic {
 		Shed:      counts[load.Shed] / w.Seconds(),
 		Pending:   counts[load.Pending] / w.Seconds(),
 		Failed:    counts[load.Failed] / w.Seconds(),
-		P50MS:     percentileMS(admitted, 50),
-		P95MS:     percentileMS(admitted, 95),
-		P99MS:     percentileMS(admitted, 99),
-		ShedP99MS: percentileMS(shed, 99),
+		P50MS:     quantileMS(admitted, 0.5),
+		P95MS:     quantileMS(admitted, 0.95),
+		P99MS:     quantileMS(admitted, 0.99),
+		ShedP99MS: quantileMS(shed, 0.99),
 	}
 }
 
-func percentileMS(sorted []time.Duration, p float64) *float64 {
-	if len(sorted) == 0 {
+func quantileMS(times []time.Duration, q float64) *float64 {
+	if len(times) == 0 {
 		return nil
 	}
-	return new(float64(percentile(sorted, p)) / float64(time.Millisecond))
+	return new(float64(stats.Quantile(times, q)) / float64(time.Millisecond))
 }
 
 // sampleFigures are the figures of a stream that a result does not carry by default.
@@ -73,8 +65,7 @@ var sampleFigures = map[string]func(r *Recording, stream int, w spec.Window) *fl
 				times = append(times, s.Connect)
 			}
 		}
-		slices.Sort(times)
-		return percentileMS(times, 95)
+		return quantileMS(times, 0.95)
 	},
 	"recovery_s": (*Recording).recovery,
 }

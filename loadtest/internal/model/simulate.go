@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"headroom/stubs/latency"
 )
 
 // A source is one stream of calls to a simulated gate.
@@ -132,8 +134,7 @@ func logNormal(median, p99 float64) step {
 	if median <= 0 || p99 <= median {
 		return step{work: median}
 	}
-	const z99 = 2.3263478740408408 // the standard normal distribution's 99th percentile
-	sigma := math.Log(p99/median) / z99
+	sigma := latency.Sigma(median, p99)
 	return step{work: median * math.Exp(sigma*sigma/2), sigma: sigma}
 }
 

@@ -109,6 +109,7 @@ func (j *Job) figures() map[string]figures.Figure {
 		}
 	}
 	used := figures.Of(j.Profile.Plan.Streams, j.Lab.Inspect...)
+	maps.Copy(used, plannedFigures(j.Profile.Plan.Streams))
 	maps.Copy(used, figures.OfSessions(j.Profile.Sessions(j.Lab.Variants)))
 	maps.DeleteFunc(used, func(name string, _ figures.Figure) bool { return !slices.Contains(names, name) })
 	return used

@@ -3,8 +3,32 @@ package run
 import (
 	"math"
 
+	"headroom/loadtest/internal/catalog"
+	"headroom/loadtest/internal/figures"
+	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/spec"
 )
+
+// plannedFigures are those that follow from the plan: the model's predictions, and the numeric settings.
+func plannedFigures(streams []spec.Stream) map[string]figures.Figure {
+	all := map[string]figures.Figure{}
+	add := func(name string, value func(spec.Plan, spec.Window) *float64) {
+		all[name] = figures.FromPlan(name, value)
+	}
+	for i, s := range streams {
+		add(s.Name+".predicted_goodput", func(plan spec.Plan, w spec.Window) *float64 { return model.Goodput(plan, w)[i] })
+	}
+	for _, gate := range catalog.GateNames() {
+		add(gate+".ceiling", func(plan spec.Plan, w spec.Window) *float64 { return model.Ceiling(plan, gate, w) })
+	}
+	for _, d := range catalog.Declarations() {
+		if d.Max != "" { // only numbers have a range
+			add("setting."+d.Name, func(plan spec.Plan, w spec.Window) *float64 { return model.Setting(plan, d.Name, w) })
+		}
+	}
+	return all
+}
 
 const (
 	maxMiss = 0.15

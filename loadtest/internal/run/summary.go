@@ -75,10 +75,11 @@ func (t *trial) misses(v result.Variant) (found []result.Miss) {
 
 func (t *trial) window(w spec.Window) result.Window {
 	window := result.Window{Name: w.Name, From: w.From.Seconds(), To: w.To.Seconds(), Gates: []result.Gate{}}
+	predicted := model.Goodput(t.plan, w)
 	for i, s := range t.plan.Streams {
-		window.Streams = append(window.Streams, result.Stream{
-			Name: s.Name, Users: s.Users, Arrivals: s.Arrivals(), Traffic: t.recording.Traffic(i, w),
-		})
+		traffic := t.recording.Measured(i, w)
+		traffic.PredictedGoodput = predicted[i]
+		window.Streams = append(window.Streams, result.Stream{Name: s.Name, Users: s.Users, Arrivals: s.Arrivals(), Traffic: traffic})
 	}
 	for _, gate := range t.job.Lab.Watch {
 		window.Gates = append(window.Gates, t.recording.Gate(gate, w))

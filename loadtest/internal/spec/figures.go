@@ -1,7 +1,8 @@
 package spec
 
 // The figures that a lab can show and make claims about. A figure's full name is its subject, a dot and
-// one of these, as in checkout.goodput or order.db.hold_ms. Package figures computes each of them.
+// one of these, as in checkout.goodput or order.db.hold_ms. Package figures computes those that are
+// measured, and run/predictions.go those that follow from the plan.
 var (
 	StreamFigures = []string{
 		"offered", "goodput", "predicted_goodput", "p50_ms", "p95_ms", "p99_ms", "shed", "pending", "failed",

@@ -7,14 +7,11 @@ import (
 	"time"
 
 	"headroom/services/platform/gate"
+	"headroom/stubs/latency"
 )
 
-const (
-	// z99 is how many standard deviations above its mean a normal distribution has its 99th percentile.
-	z99 = 2.3263478740408408
-	// longestTail is the cap, in multiples of the p99. A log-normal distribution has none of its own.
-	longestTail = 10
-)
+// longestTail is the cap, in multiples of the p99. A log-normal distribution has none of its own.
+const longestTail = 10
 
 // tail draws latencies from a log-normal distribution. The draws start again whenever the median or the
 // p99 changes, so that every variant of a lab meets the same slow calls in the same order.
@@ -35,6 +32,6 @@ func (t *tail) draw(c Config) time.Duration {
 	if t.median == 0 || t.p99 <= t.median {
 		return t.median
 	}
-	drawn := float64(t.median) * math.Pow(float64(t.p99)/float64(t.median), t.random.NormFloat64()/z99)
+	drawn := float64(t.median) * math.Exp(latency.Sigma(float64(t.median), float64(t.p99))*t.random.NormFloat64())
 	return time.Duration(min(drawn, float64(longestTail*t.p99), float64(gate.MaxWait)))
 }
