@@ -16,7 +16,6 @@ func (c *console) labRoutes(mux *http.ServeMux) {
 	api{
 		"GET /api/labs/{name}":    c.lesson,
 		"POST /api/labs/{name}":   c.startRun,
-		"GET /api/run":            c.lastOutcome,
 		"POST /api/run/stop":      c.endRun,
 		"GET /api/results/{name}": c.savedOutcome,
 	}.addTo(mux)
@@ -58,13 +57,6 @@ func (c *console) findLab(name string) (*spec.Lab, error) {
 	return c.labs[i], nil
 }
 
-// splitLesson returns a lesson's story, and all that follows its question, as HTML.
-func splitLesson(lab *spec.Lab) (story, rest string, _ error) {
-	parts, err := report.LessonParts(lab)
-	before, _, after := parts.Split()
-	return withHeadings(before), withHeadings(after), err
-}
-
 // withHeadings leaves out the text before the first heading, which is the command that runs the lab.
 func withHeadings(parts report.Parts) (html string) {
 	for _, part := range parts {
@@ -81,11 +73,12 @@ func (c *console) lesson(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	story, _, storyErr := splitLesson(lab)
+	parts, storyErr := report.LessonParts(lab)
+	story, _, _ := parts.Split()
 	code, codeErr := report.Code(lab)
 	choices, _ := lab.Ballot()
 	return map[string]any{
-		"name": lab.Name, "title": lab.Title, "story": story, "question": lab.Question, "choices": choices,
+		"name": lab.Name, "title": lab.Title, "story": withHeadings(story), "question": lab.Question, "choices": choices,
 		"seconds": float64(len(lab.Variants)) * variantTime(lab).Seconds(), "code": code, "results": c.savedResults(lab),
 	}, errors.Join(storyErr, codeErr)
 }

@@ -1,7 +1,6 @@
 package console_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -101,15 +100,7 @@ func aResultStaysReachable(t *testing.T, r *room, b browsertest.Browser) {
 	address := browsertest.Eval[string](b, `location.search`)
 	require.Regexp(t, `^\?tab=labs&result=`+shortLab, address)
 
-	var last struct {
-		Result            struct{ Report string }
-		Predicted, Lesson string
-		Diffs             []any
-	}
-	require.NoError(t, json.Unmarshal([]byte(r.expect(http.StatusOK, "GET /api/run", "")), &last))
-	assert.NotEmpty(t, last.Diffs)
-	assert.Contains(t, last.Lesson, "The fix")
-	assert.Equal(t, r.url+last.Result.Report, browsertest.Eval[string](b, `$('#lesson iframe').src`), "the result is the whole report")
+	assert.Equal(t, r.url+"/reports/"+strings.TrimPrefix(address, "?tab=labs&result=")+".html", browsertest.Eval[string](b, `$('#lesson iframe').src`), "the result is the whole report")
 
 	b.Click("#lesson .top button")
 	b.Await(`location.search === '?tab=labs' && text('#last-run').includes('Show the result')`)

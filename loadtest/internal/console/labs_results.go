@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 	"headroom/services/platform/problem"
@@ -71,56 +70,23 @@ type outcome struct {
 	Predicted string `json:"predicted"`
 	Right     bool   `json:"right"`
 	Answer    string `json:"answer"`
-	// The page shows the saved report, which has the lesson and the diffs. These are for other clients.
-	Lesson string            `json:"lesson"`
-	Diffs  []report.CodeDiff `json:"diffs"`
 }
 
 func (c *console) savedOutcome(_ http.ResponseWriter, r *http.Request) (any, error) {
-	return c.outcomeOf(r.PathValue("name"))
-}
-
-// lastOutcome is null while a lab runs, and after one that was stopped.
-func (c *console) lastOutcome(http.ResponseWriter, *http.Request) (any, error) {
-	c.mu.Lock()
-	end := c.lastEnd
-	c.mu.Unlock()
-	switch {
-	case end == nil || end.stopped:
-		return nil, nil
-	case end.Result == "":
-		return nil, refusal(errors.New(end.Trouble))
-	}
-	return c.outcomeOf(end.Result)
-}
-
-func (c *console) outcomeOf(name string) (*outcome, error) {
+	name := r.PathValue("name")
 	res, err := c.readResult(name)
 	if err != nil {
 		return nil, err
 	}
 	res.Report = "/reports/" + name + ".html"
-	o := &outcome{Result: res, Diffs: []report.CodeDiff{}}
+	o := &outcome{Result: res}
 	if lab, _ := c.findLab(res.Lab); lab != nil { // a user's own lab is not among the console's
 		predicted, _ := os.ReadFile(filepath.Join(c.Reports, name+predictionSuffix)) // there may be none
 		// A prediction that is not among today's choices cannot be marked.
 		if choice := strings.TrimSuffix(string(predicted), "\n"); slices.Contains(lab.Choices, choice) {
 			o.Predicted = choice
 		}
-		err = o.describe(lab)
+		o.Right, o.Answer = slices.Index(lab.Choices, o.Predicted) == 0, lab.Answer
 	}
-	return o, err
-}
-
-func (o *outcome) describe(lab *spec.Lab) (err error) {
-	o.Right, o.Answer = slices.Index(lab.Choices, o.Predicted) == 0, lab.Answer
-	if _, o.Lesson, err = splitLesson(lab); err != nil {
-		return err
-	}
-	sources, err := report.Diffs(lab)
-	for _, source := range sources {
-		diff, diffErr := source.Compare()
-		o.Diffs, err = append(o.Diffs, diff), errors.Join(err, diffErr)
-	}
-	return err
+	return o, nil
 }

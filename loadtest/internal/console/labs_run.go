@@ -42,7 +42,6 @@ type runEnd struct {
 	Lab     string `json:"lab"`
 	Result  string `json:"result,omitempty"`
 	Trouble string `json:"trouble,omitempty"`
-	stopped bool
 }
 
 func (c *console) startRun(w http.ResponseWriter, r *http.Request) (any, error) {
@@ -114,7 +113,7 @@ func (c *console) endOf(run *labRun, stdout *bytes.Buffer, stderr string, stoppe
 			end.Trouble = fmt.Sprintf("Your prediction could not be saved: %v", err)
 		}
 	case stopped:
-		end.stopped, end.Trouble = true, fmt.Sprintf("The lab %s was stopped, so it has no result.", end.Lab)
+		end.Trouble = fmt.Sprintf("The lab %s was stopped, so it has no result.", end.Lab)
 	default:
 		end.Trouble = fmt.Sprintf("The lab %s has no result: %s", end.Lab, cmp.Or(strings.TrimSpace(why), "its process ended and gave no reason."))
 	}

@@ -11,7 +11,6 @@ import (
 
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/services"
 )
 
 // Archive is a folder of results. It never overwrites one.
@@ -31,19 +30,6 @@ func OpenArchive(dir string) (*Archive, error) {
 		return nil, fmt.Errorf("cannot save results in %s: %w", dir, errors.Unwrap(err))
 	}
 	return &Archive{dir}, errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-// Diffs returns the source of each pair of files that a lab compares.
-func Diffs(lab *spec.Lab) (diffs []Diff, _ error) {
-	for _, d := range lab.Diffs {
-		broken, brokenErr := services.Source.ReadFile(d.Broken)
-		fixed, fixedErr := services.Source.ReadFile(d.Fixed)
-		if err := errors.Join(brokenErr, fixedErr); err != nil {
-			return nil, err
-		}
-		diffs = append(diffs, Diff{BrokenPath: d.Broken, Broken: string(broken), FixedPath: d.Fixed, Fixed: string(fixed)})
-	}
-	return diffs, nil
 }
 
 // Save writes the result as JSON and as an HTML report, sets r.Report, and rewrites the list of reports.
