@@ -16,7 +16,7 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/report"
+	"headroom/loadtest/internal/lesson"
 	"headroom/loadtest/internal/spec"
 	"headroom/services"
 )
@@ -36,7 +36,7 @@ func TestEveryLessonShowsTodaysCode(t *testing.T) {
 		require.True(t, found, "%s needs the heading %q", lab.Name, next)
 		before, _, _ = strings.Cut(before, heading)
 
-		code, err := report.CodeMarkdown(lab, "../../..")
+		code, err := lesson.CodeMarkdown(lab, "../../..")
 		require.NoError(t, err)
 		want := before + heading + notice + code + next + after
 		if *update {

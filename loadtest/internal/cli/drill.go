@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/drill"
 	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/page"
 	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/services/labkit/harness/procgroup"
 )
@@ -85,7 +86,7 @@ func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
 	} else if err != nil {
 		return err
 	}
-	archive, err := report.OpenArchive(flags.out)
+	results, err := archive.Open(flags.out)
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,7 @@ func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
 	}
 
 	// The findings are printed even if they could not be saved.
-	saveErr := archive.SaveDrill(res)
+	saveErr := results.SaveDrill(res)
 	if saveErr != nil {
 		res.Report = ""
 	}
@@ -104,7 +105,7 @@ func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
 	} else {
 		width, color := terminalStyle(cmd.OutOrStdout())
 		cmd.PrintErrln()
-		err = report.DrillTerminal(cmd.OutOrStdout(), res, width, color)
+		err = page.Terminal(cmd.OutOrStdout(), res, width, color)
 	}
 	switch {
 	case err != nil || saveErr != nil:

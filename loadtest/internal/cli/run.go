@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/run"
@@ -57,7 +58,7 @@ func runLabs(cmd *cobra.Command, args []string, flags runFlags) error {
 	if err != nil {
 		return err
 	}
-	archive, err := report.OpenArchive(flags.out)
+	results, err := archive.Open(flags.out)
 	if err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func runLabs(cmd *cobra.Command, args []string, flags runFlags) error {
 			return err
 		}
 		// The figures are printed even if they could not be saved.
-		saveErr := archive.Save(res, job.Lab)
+		saveErr := results.Save(res, job.Lab)
 		if saveErr != nil {
 			res.Report = ""
 		} else if reports != "" {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/diagnose"
-	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -27,7 +27,7 @@ also works on a machine that cannot run the lab.`,
 		if err != nil {
 			return err
 		}
-		archive, err := report.OpenArchive(out)
+		results, err := archive.Open(out)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ also works on a machine that cannot run the lab.`,
 			if err != nil {
 				return err
 			}
-			if err := archive.Save(res, lab); err != nil {
+			if err := results.Save(res, lab); err != nil {
 				return err
 			}
 			if live, err := stack.Open(stack.DefaultFolder); err == nil && live.Attached && out == defaultResults {

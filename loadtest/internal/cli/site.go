@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/report"
+	"headroom/loadtest/internal/course"
 )
 
 func siteCommand() *cobra.Command {
@@ -24,7 +24,7 @@ Nothing is started. DIR must be new, empty, or hold only a site that this comman
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := report.WriteCourse(args[0]); err != nil {
+			if err := course.Write(args[0]); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Wrote the course. Open %s in a browser.\n", filepath.Join(args[0], "index.html"))

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/browsertest"
 	"headroom/loadtest/internal/catalog"
-	"headroom/loadtest/internal/report/browsertest"
 )
 
 func browse(t *testing.T, url string) browsertest.Browser {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/report/browsertest"
+	"headroom/loadtest/internal/browsertest"
 )
 
 // awaitReadings returns once the page has asked for its state twice more.

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"slices"
 
-	"headroom/loadtest/internal/report"
+	"headroom/loadtest/internal/course"
+	"headroom/loadtest/internal/lesson"
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/spec"
 	"headroom/services/platform/problem"
 )
@@ -21,14 +23,14 @@ func (c *console) labRoutes(mux *http.ServeMux) {
 	}.addTo(mux)
 	mux.HandleFunc("GET /code.css", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/css; charset=utf-8")
-		_, _ = io.WriteString(w, report.CodeCSS) // fails only if the client has left
+		_, _ = io.WriteString(w, render.CodeCSS) // fails only if the client has left
 	})
 	mux.HandleFunc("GET /course/", serveCourse)
 }
 
 // serveCourse allows inline styles, because each page of the course carries its own.
 func serveCourse(w http.ResponseWriter, r *http.Request) {
-	course, err := report.Course()
+	course, err := course.Files()
 	if err != nil {
 		problem.Write(w, r, err)
 		return
@@ -58,7 +60,7 @@ func (c *console) findLab(name string) (*spec.Lab, error) {
 }
 
 // withHeadings leaves out the text before the first heading, which is the command that runs the lab.
-func withHeadings(parts report.Parts) (html string) {
+func withHeadings(parts lesson.Parts) (html string) {
 	for _, part := range parts {
 		if part.Heading != "" {
 			html += "<h3>" + template.HTMLEscapeString(part.Heading) + "</h3>" + string(part.HTML)
@@ -73,9 +75,9 @@ func (c *console) lesson(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, storyErr := report.LessonParts(lab)
+	parts, storyErr := lesson.ServedParts(lab)
 	story, _, _ := parts.Split()
-	code, codeErr := report.Code(lab)
+	code, codeErr := lesson.Code(lab)
 	choices, _ := lab.Ballot()
 	return map[string]any{
 		"name": lab.Name, "title": lab.Title, "story": withHeadings(story), "question": lab.Question, "choices": choices,

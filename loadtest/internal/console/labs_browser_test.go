@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/browsertest"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/report/browsertest"
 )
 
 const (
@@ -97,6 +97,7 @@ func aResultStaysReachable(t *testing.T, r *room, b browsertest.Browser) {
 	require.Eventually(t, func() bool { _, state := r.send("GET /api/state", ""); return strings.Contains(state, `"running":""`) }, 2*patience, tick)
 	b.Await(shown)
 	b.Shoot("verdict", 0)
+	verdict := browsertest.Eval[string](b, `text('#verdict')`)
 	address := browsertest.Eval[string](b, `location.search`)
 	require.Regexp(t, `^\?tab=labs&result=`+shortLab, address)
 
@@ -115,7 +116,7 @@ func aResultStaysReachable(t *testing.T, r *room, b browsertest.Browser) {
 	b.Await(shown)
 	b.Do(chromedp.Navigate(r.url + "/" + address))
 	b.Await(shown)
-	assert.Contains(t, browsertest.Eval[string](b, `text('#verdict')`), last.Predicted)
+	assert.Equal(t, verdict, browsertest.Eval[string](b, `text('#verdict')`))
 
 	b.Do(chromedp.Navigate(r.url + "/?tab=labs&result=lost-20260101-000000"))
 	b.Await(`text('#lesson').includes('no saved result')`)

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/report/browsertest"
+	"headroom/loadtest/internal/browsertest"
 )
 
 // checkUntil checks again while a backlog or a busy machine keeps goodput low, as a learner would.

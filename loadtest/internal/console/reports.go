@@ -6,13 +6,13 @@ import (
 	"os"
 	"strings"
 
-	"headroom/loadtest/internal/report"
+	"headroom/loadtest/internal/archive"
 	"headroom/services/platform/problem"
 )
 
 // listReports makes the list afresh, so that it is right even after a report was deleted by hand.
 func (c *console) listReports(w http.ResponseWriter, r *http.Request) {
-	if err := report.List(w, c.Reports, "/"); err != nil {
+	if err := archive.List(w, c.Reports, "/"); err != nil {
 		problem.Write(w, r, problem.New(http.StatusInternalServerError, "cannot list the reports: %v", err))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/report"
+	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -19,10 +19,10 @@ import (
 func TestTheListOfReportsLeadsToEachReportTheCourseAndBack(t *testing.T) {
 	c := &console{}
 	c.Reports = t.TempDir()
-	archive, err := report.OpenArchive(c.Reports)
+	results, err := archive.Open(c.Reports)
 	require.NoError(t, err)
 	saved := &result.Result{Lab: "tiny", Verdict: result.Refuted, Started: time.Now()}
-	require.NoError(t, archive.Save(saved, &spec.Lab{}))
+	require.NoError(t, results.Save(saved, &spec.Lab{}))
 	get := func(handler http.HandlerFunc, path string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
 		handler(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil))

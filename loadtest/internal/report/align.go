@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -39,10 +40,10 @@ func (a across[T]) first() *T {
 	return a.each[slices.IndexFunc(a.each, func(item *T) bool { return item != nil })]
 }
 
-func (a across[T]) row(label string, format func(*T) cell) row {
+func (a across[T]) row(label string, format func(*T) render.Cell) row {
 	r := row{Label: label}
 	for _, item := range a.each {
-		c := cell{Number: absent}
+		c := render.Cell{Number: render.Absent}
 		if item != nil {
 			c = format(item)
 		}
@@ -51,7 +52,7 @@ func (a across[T]) row(label string, format func(*T) cell) row {
 	return r
 }
 
-func (a across[T]) keyRow(label string, format func(*T) cell) row {
+func (a across[T]) keyRow(label string, format func(*T) render.Cell) row {
 	r := a.row(label, format)
 	r.Key = true
 	return r

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -21,7 +22,7 @@ type variantBars struct {
 // A bar's Width is its share of the largest value that any variant has for the same figure.
 type bar struct {
 	Label string
-	Value cell
+	Value render.Cell
 	Width string
 }
 

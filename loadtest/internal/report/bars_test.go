@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -23,7 +24,7 @@ func TestBarsOfOneFigureShareAScale(t *testing.T) {
 			drawn = append(drawn, bar.Value.String()+" "+bar.Width)
 		}
 	}
-	none := absent + " 0.0%"
+	none := render.Absent + " 0.0%"
 	assert.Equal(t, []string{"40 100.0%", "0 0.0%", "10 25.0%", none, none, none}, drawn)
 	assert.Nil(t, newBars([]result.Variant{{}}))
 }

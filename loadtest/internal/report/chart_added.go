@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/render"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -11,7 +13,7 @@ import (
 // addedChart draws the requests of several streams as one. Where a second stream brings more users, the
 // first alone would show a fall in goodput although the service does as much as before. It returns nil
 // if name is no such chart, or if the run lacks one of the streams.
-func addedChart(r *result.Result, name string) *chart {
+func addedChart(r *result.Result, name string) *chart.Chart {
 	streams := spec.AddedStreams(name)
 	if streams == nil || slices.ContainsFunc(streams, func(stream string) bool { return !charted(r, stream+": requests") }) {
 		return nil
@@ -25,7 +27,7 @@ func addedChart(r *result.Result, name string) *chart {
 		}
 		added.Variants[i] = v
 	}
-	return new(newChart(&added, name, timeAxis(lastSecond(r))))
+	return new(newChart(&added, name, lastSecond(r)))
 }
 
 func charted(r *result.Result, chart string) bool {
@@ -47,7 +49,7 @@ func addSeries(timeline []result.Series, streams []string, chart string) (sums [
 		}
 		for step, sum := range sums[i].Values {
 			sums[i].Values[step] = nil
-			if finite(sum) && step < len(s.Values) && finite(s.Values[step]) {
+			if render.Finite(sum) && step < len(s.Values) && render.Finite(s.Values[step]) {
 				sums[i].Values[step] = new(*sum + *s.Values[step])
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/labfile"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -29,7 +30,7 @@ func TestAChartAddsStreamsUpAndLeavesTheResultAsItWas(t *testing.T) {
 	c := addedChart(r, "first + second: requests")
 
 	require.NotNil(t, c)
-	assert.Equal(t, []windowReading{{"all", "30/s"}}, c.Panels[0].Readings)
+	assert.Equal(t, []chart.Reading{{Window: "all", Figure: "30/s"}}, c.Panels[0].Readings)
 	sums := addSeries(r.Variants[0].Timeline, []string{"first", "second"}, c.Name)
 	require.Len(t, sums, 1)
 	assert.Equal(t, []*float64{new(30.0), nil}, sums[0].Values)

@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/browsertest"
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/report/browsertest"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/result/resulttest"
 	"headroom/loadtest/internal/spec"
 )
 
@@ -53,7 +55,7 @@ const chartFlaws = `$$('figure.chart').flatMap((chart) => {
 
 // crowded has what no built-in lab has: long names, windows that overlap, and faults at one moment.
 func crowded() *result.Result {
-	r := sample()
+	r := resulttest.Sample()
 	r.Faults = []result.Fault{{At: 0, Text: "a"}, {At: 7, Text: "b"}, {At: 7, Text: "c"}, {At: 7.2, Text: "d"}, {At: 13, Text: "e"}}
 	v := &r.Variants[0]
 	v.Name, v.Title = strings.Repeat("name", 12), strings.Repeat("a long title ", 8)
@@ -71,7 +73,7 @@ func TestEveryChartCanBeReadOnADeskAndOnAPhone(t *testing.T) {
 	look := func(name string, r *result.Result, lab *spec.Lab) {
 		t.Run(name, func(t *testing.T) {
 			var page strings.Builder
-			require.NoError(t, HTML(&page, r, lab))
+			require.NoError(t, HTML(&page, r, lab, "course/"))
 			file := filepath.Join(t.TempDir(), "report.html")
 			require.NoError(t, os.WriteFile(file, []byte(page.String()), 0o600))
 			b := b.For(t)
@@ -101,10 +103,10 @@ func TestAReadingAboveWhatWasSentSaysSo(t *testing.T) {
 }
 
 func TestAStalledVariantShowsItsZeroButAStreamThatNeverRanDoesNot(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Variants[0].Windows[0].Streams[0].Traffic = result.Traffic{}
 	for _, v := range r.Variants {
 		v.Windows[1].Streams[0].Traffic = result.Traffic{}
 	}
-	assert.Equal(t, []windowReading{{"steady", "0/s"}}, charts(r)[0].Panels[0].Readings)
+	assert.Equal(t, []chart.Reading{{Window: "steady", Figure: "0/s"}}, charts(r)[0].Panels[0].Readings)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/render"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -19,14 +21,12 @@ type subject struct {
 	read    func(result.Window) string
 }
 
-type windowReading struct{ Window, Figure string }
-
 // readings leaves out a window in which the stream ran in no variant: its zero is no result.
-func (s subject) readings(windows []result.Window, variants []result.Variant) []windowReading {
-	var all []windowReading
+func (s subject) readings(windows []result.Window, variants []result.Variant) []chart.Reading {
+	var all []chart.Reading
 	for _, w := range windows {
 		if figure := s.read(w); figure != "" && (s.stream == "" || ranIn(s.stream, w.Name, variants)) {
-			all = append(all, windowReading{w.Name, figure})
+			all = append(all, chart.Reading{Window: w.Name, Figure: figure})
 		}
 	}
 	return all
@@ -57,10 +57,10 @@ func subjectOf(name, unit string) subject {
 			caption: "The lines show the response time of the requests that ended at each moment, without those that were shed; a gap means that none ended.",
 			unit:    "response time", measure: "p99", stream: stream,
 			read: readStream(stream, func(t result.Traffic) string {
-				if !finite(t.P99MS) {
+				if !render.Finite(t.P99MS) {
 					return ""
 				}
-				return duration(t.P99MS).String()
+				return render.Duration(t.P99MS).String()
 			}),
 		}
 	}
@@ -76,9 +76,9 @@ func subjectOf(name, unit string) subject {
 // goodputReading keeps a backlog that ends all at once from looking like the best result.
 func goodputReading(t result.Traffic) string {
 	if catchesUp(t) {
-		return fmt.Sprintf("%s/s (sent %s)", rounded(t.Goodput), rounded(t.Offered))
+		return fmt.Sprintf("%s/s (sent %s)", render.Rounded(t.Goodput), render.Rounded(t.Offered))
 	}
-	return rounded(t.Goodput) + "/s"
+	return render.Rounded(t.Goodput) + "/s"
 }
 
 func readStream(name string, format func(result.Traffic) string) func(result.Window) string {
@@ -122,7 +122,7 @@ func gateSubject(service, resource, unit string) subject {
 		read: func(w result.Window) string {
 			for _, g := range w.Gates {
 				if g.Name == name && !g.Unmeasured {
-					return number(float64(peak(g)))
+					return render.Number(float64(peak(g)))
 				}
 			}
 			return ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -35,15 +36,15 @@ func meantToCrash(v result.Variant) bool { return v.Expected == "crash" }
 func brokeMoneyRule(v result.Variant) bool { return len(v.Violations) > 0 && !meantToLoseMoney(v) }
 
 // intended gives a calm, short notice of each failure that is the point of its variant.
-func intended(r *result.Result) []notice {
-	var all []notice
+func intended(r *result.Result) []render.Notice {
+	var all []render.Notice
 	for _, v := range r.Variants {
 		if meantToLoseMoney(v) {
-			all = append(all, notice{Title: v.Name + " broke the money rules, as intended", Items: firstOf(v.Violations, intendedLines)})
+			all = append(all, render.Notice{Title: v.Name + " broke the money rules, as intended", Items: firstOf(v.Violations, intendedLines)})
 		}
 		if meantToCrash(v) {
 			lines := strings.FieldsFunc(v.Crash, func(r rune) bool { return r == '\n' })
-			all = append(all, notice{Title: v.Name + " crashed, as intended", Items: firstOf(lines, intendedLines)})
+			all = append(all, render.Notice{Title: v.Name + " crashed, as intended", Items: firstOf(lines, intendedLines)})
 		}
 	}
 	return all

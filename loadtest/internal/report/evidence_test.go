@@ -8,10 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/result/resulttest"
 )
 
 func TestThePageHasAllTheEvidenceAndTheTerminalItsStart(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Variants[0].Evidence = []result.Evidence{{Title: "Goroutines", Text: strings.Repeat("\tcharge.go:12\n", 20)}}
 
 	out := printed(t, r, 80, false)
@@ -22,7 +23,7 @@ func TestThePageHasAllTheEvidenceAndTheTerminalItsStart(t *testing.T) {
 }
 
 func TestOnlyTheIntendedFailureRaisesNoAlarm(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Variants[0].Expected, r.Variants[0].Violations = "lost_money", slices.Repeat([]string{"charged twice"}, 20)
 	r.Variants[1].Expected, r.Variants[1].Crash = "crash", "order died\n"+strings.Repeat("a log line\n", 20)
 	for _, out := range []string{printed(t, r, 80, false), rendered(t, r, "")} {
@@ -36,7 +37,7 @@ func TestOnlyTheIntendedFailureRaisesNoAlarm(t *testing.T) {
 }
 
 func TestAStreamIsLeftOutOfAWindowOnlyIfSilentInEveryVariant(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	for _, v := range r.Variants {
 		v.Windows[0].Streams[1].Traffic = result.Traffic{}
 	}

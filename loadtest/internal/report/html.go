@@ -1,37 +1,49 @@
+// Package report presents the result of a lab run, in a terminal and as one self-contained page.
+// Both take their rows and their wording from the same code, so they cannot disagree.
 package report
 
 import (
 	"cmp"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/lesson"
+	"headroom/loadtest/internal/render"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
 
-// A page is a lab's lesson, told with the figures of one run.
-type page struct {
+//go:embed page
+var pagesFiles embed.FS
+
+// Pages has the templates of a report, which the course also uses.
+var Pages = render.Frame.With(pagesFiles)
+
+// A Page is a lab's lesson, told with the figures of one run.
+type Page struct {
 	Lab    *spec.Lab
 	Result *result.Result
 	// Guess is set on a page of the course, which hides the answer until the reader asks for it.
-	Guess *guess
+	Guess *Guess
 
 	Summary   string
 	Overrides []string
-	Notices   []notice
+	Notices   []render.Notice
 	// Doubt says why the run does not stand for what the lesson says. It is empty if it does.
 	Doubt string
 
-	Story, BeforeCode, AfterCode, Terms Parts
+	Story, BeforeCode, AfterCode, Terms lesson.Parts
 	Command, Code                       template.HTML
 	// Predict is the lesson's own question, for a lab whose file has none.
 	Predict template.HTML
 
 	// Lead is the chart that answers the question. If there is none, Bars or else Curve does that.
-	Lead      *chart
+	Lead      *chart.Chart
 	Bars      *bars
 	Curve     *curve
 	Headlines []headline
@@ -41,36 +53,30 @@ type page struct {
 	Settings  []variantSettings
 	Diagnosed []result.Variant
 	Exhibits  []exhibit
-	Charts    []chart
+	Charts    []chart.Chart
 
 	TableNotes      []string
 	DiagnosedWindow string
 }
 
 // HTML writes the run as one page that has no script and loads nothing, so that it can be mailed or
-// opened offline. Its links expect the list of reports and the course beside it, as Save leaves them.
-func HTML(w io.Writer, r *result.Result, lab *spec.Lab) error {
-	return writeReport(w, r, lab, courseFolder+"/")
-}
-
-func writeReport(w io.Writer, r *result.Result, lab *spec.Lab, course string) error {
-	contents, err := courseContents()
+// opened offline. course is the address of the course from the page, or empty if there is none.
+func HTML(w io.Writer, r *result.Result, lab *spec.Lab, course string) error {
+	contents, err := lesson.ReadContents()
 	if err != nil {
 		return err
 	}
-	p, err := newPage(r, lab, &links{contents: contents, course: course, ownTerms: true, used: map[string]bool{}})
+	p, err := NewPage(r, lab, &lesson.Links{Contents: contents, Course: course, OwnTerms: true})
 	if err != nil {
 		return err
 	}
-	s := shell{Title: fmt.Sprintf("%s: %s", r.Lab, r.Verdict), Links: []link{{"All reports", "index.html"}}}
-	if course != "" {
-		s.Links = append(s.Links, courseLinks(course)...)
-	}
-	return render(w, s, "page.html", p)
+	s := render.Shell{Title: fmt.Sprintf("%s: %s", r.Lab, r.Verdict), Links: lesson.ReportLinks(course)}
+	return Pages.Write(w, s, "page.html", p)
 }
 
-func newPage(r *result.Result, lab *spec.Lab, to *links) (*page, error) {
-	p := &page{
+// NewPage tells a lesson with the figures of a run.
+func NewPage(r *result.Result, lab *spec.Lab, to *lesson.Links) (*Page, error) {
+	p := &Page{
 		Lab: lab, Result: r,
 		Summary:   summary(r),
 		Overrides: overrides(r),
@@ -93,7 +99,7 @@ func newPage(r *result.Result, lab *spec.Lab, to *links) (*page, error) {
 }
 
 // chooseLead falls back on the first chart, because a saved result may lack the one that its lab names today.
-func (p *page) chooseLead() {
+func (p *Page) chooseLead() {
 	if p.Lab.Chart == spec.FiguresChart {
 		if p.Bars = newBars(p.Result.Variants); p.Bars != nil {
 			return
@@ -102,7 +108,7 @@ func (p *page) chooseLead() {
 	if p.Lead = addedChart(p.Result, p.Lab.Chart); p.Lead != nil {
 		return
 	}
-	i := slices.IndexFunc(p.Charts, func(c chart) bool { return c.Name == p.Lab.Chart })
+	i := slices.IndexFunc(p.Charts, func(c chart.Chart) bool { return c.Name == p.Lab.Chart })
 	if len(p.Charts) == 0 || i < 0 && p.Curve != nil {
 		return
 	}
@@ -111,8 +117,8 @@ func (p *page) chooseLead() {
 	p.Charts = slices.Delete(p.Charts, i, i+1)
 }
 
-func (p *page) addLesson(to *links) error {
-	parts, err := lessonParts(p.Lab, to)
+func (p *Page) addLesson(to *lesson.Links) error {
+	parts, err := lesson.PartsFor(p.Lab, to)
 	if err != nil {
 		return err
 	}
@@ -124,18 +130,18 @@ func (p *page) addLesson(to *links) error {
 	if p.Lab.Question == "" {
 		p.Predict = predict.HTML
 	} else if experiment := withoutQuestion(predict.HTML); experiment != "" {
-		p.Story = append(slices.Clone(story), Part{"The experiment", experiment})
+		p.Story = append(slices.Clone(story), lesson.Part{Heading: "The experiment", HTML: experiment})
 	}
 	p.BeforeCode, p.AfterCode = rest.AroundCode()
 
 	var termsErr error
-	p.Terms, termsErr = to.usedTerms()
-	p.Code, err = Code(p.Lab)
+	p.Terms, termsErr = to.UsedTerms()
+	p.Code, err = lesson.Code(p.Lab)
 	return cmp.Or(err, termsErr)
 }
 
 // isCommand recognises the line under a lesson's title that says how to run the lab.
-func isCommand(p Part) bool {
+func isCommand(p lesson.Part) bool {
 	_, after, _ := strings.Cut(string(p.HTML), "</pre>")
 	return p.Heading == "" && strings.HasPrefix(string(p.HTML), "<pre>") && strings.TrimSpace(after) == ""
 }
@@ -161,4 +167,11 @@ func doubt(r *result.Result) string {
 	default:
 		return ""
 	}
+}
+
+// A Guess is the choices that a reader picks from before the answer is shown.
+type Guess struct {
+	Number, Of int
+	Choices    []string
+	Right      int
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -16,7 +17,7 @@ func Markdown(w io.Writer, results []*result.Result) error {
 	var table strings.Builder
 	row := func(cells ...string) {
 		for _, cell := range cells {
-			table.WriteString("| " + markdownEscaper.Replace(plain(cell)) + " ")
+			table.WriteString("| " + markdownEscaper.Replace(render.Plain(cell)) + " ")
 		}
 		table.WriteString("|\n")
 	}
@@ -57,9 +58,9 @@ func verdicts(r *result.Result) string {
 func goodputs(r *result.Result) string {
 	var parts []string
 	for _, v := range r.Variants {
-		part := fmt.Sprintf("%s %s/s", v.Name, rounded(v.Goodput))
+		part := fmt.Sprintf("%s %s/s", v.Name, render.Rounded(v.Goodput))
 		if v.PredictedGoodput != nil {
-			part += fmt.Sprintf(" (predicted %s)", rounded(*v.PredictedGoodput))
+			part += fmt.Sprintf(" (predicted %s)", render.Rounded(*v.PredictedGoodput))
 		}
 		parts = append(parts, part)
 	}

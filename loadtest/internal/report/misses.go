@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -22,5 +23,5 @@ func misses(r *result.Result) []string {
 }
 
 func missed(m result.Miss) string {
-	return fmt.Sprintf("%s, %s in window %s: predicted %s/s, measured %s/s", m.Variant, m.Stream, m.Window, number(m.Predicted), number(m.Measured))
+	return fmt.Sprintf("%s, %s in window %s: predicted %s/s, measured %s/s", m.Variant, m.Stream, m.Window, render.Number(m.Predicted), render.Number(m.Measured))
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -31,11 +32,11 @@ func claims(r *result.Result) []claim {
 // figure adds digits until a near miss no longer reads as the bound that it missed.
 func figure(c result.Claim) string {
 	if c.Figure == nil {
-		return absent
+		return render.Absent
 	}
 	digits := 3
 	looksLike := func(limit *float64) bool {
-		return limit != nil && *limit != *c.Figure && significant(*limit, digits) == significant(*c.Figure, digits)
+		return limit != nil && *limit != *c.Figure && render.Significant(*limit, digits) == render.Significant(*c.Figure, digits)
 	}
 	for !c.Holds && digits < 9 && (looksLike(c.AtLeast) || looksLike(c.AtMost)) {
 		digits++
@@ -44,7 +45,7 @@ func figure(c result.Claim) string {
 }
 
 func bound(c result.Claim) string {
-	exact := func(v *float64) cell { return withDigits(*v, claimUnit(c), 6) }
+	exact := func(v *float64) render.Cell { return withDigits(*v, claimUnit(c), 6) }
 	switch {
 	case c.AtLeast != nil && c.AtMost != nil && *c.AtLeast == *c.AtMost:
 		return "= " + exact(c.AtMost).String()
@@ -60,13 +61,8 @@ func bound(c result.Claim) string {
 }
 
 // A notice is a list of things to know before trusting the verdict.
-type notice struct {
-	Title string
-	Items []string
-	Alarm bool
-}
 
-func notices(r *result.Result) []notice {
+func notices(r *result.Result) []render.Notice {
 	var violations []string
 	for _, v := range r.Variants {
 		if !brokeMoneyRule(v) {
@@ -76,14 +72,14 @@ func notices(r *result.Result) []notice {
 			violations = append(violations, v.Name+": "+violation)
 		}
 	}
-	return slices.DeleteFunc(append(intended(r), []notice{
+	return slices.DeleteFunc(append(intended(r), []render.Notice{
 		repeatsNotice(r),
-		{"Checks that every lab must pass", passedChecks(r), false},
-		{"Claims that were not judged, because only part of the lab was run", r.Unjudged, false},
-		{"Predictions that missed by over 15%", misses(r), false},
-		{"What disturbed this run, so that its figures may be wrong", r.Disturbances, true},
-		{"Money rules broken", violations, true},
-	}...), func(n notice) bool { return len(n.Items) == 0 })
+		{Title: "Checks that every lab must pass", Items: passedChecks(r), Alarm: false},
+		{Title: "Claims that were not judged, because only part of the lab was run", Items: r.Unjudged, Alarm: false},
+		{Title: "Predictions that missed by over 15%", Items: misses(r), Alarm: false},
+		{Title: "What disturbed this run, so that its figures may be wrong", Items: r.Disturbances, Alarm: true},
+		{Title: "Money rules broken", Items: violations, Alarm: true},
+	}...), func(n render.Notice) bool { return len(n.Items) == 0 })
 }
 
 // A check that failed is among the claims.

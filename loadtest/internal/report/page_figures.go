@@ -1,8 +1,10 @@
 package report
 
 import (
+	"maps"
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -39,7 +41,7 @@ type headlineWindow struct {
 
 type headlineFigure struct {
 	Group, Label string
-	Value        cell
+	Value        render.Cell
 }
 
 func headlines(variants []result.Variant) []headline {
@@ -98,6 +100,40 @@ func settingsByVariant(variants []result.Variant) []variantSettings {
 			c.Settings = append(c.Settings, namedValue{s.Name, s.Values[i]})
 		}
 		all = append(all, c)
+	}
+	return all
+}
+
+// A setting has one value for each variant.
+type setting struct {
+	Name   string
+	Values []settingValue
+}
+
+type settingValue struct {
+	Text string
+	// Changed is true when the value differs from that of the first broken variant.
+	Changed bool
+}
+
+func settings(variants []result.Variant) []setting {
+	names := map[string]string{}
+	for _, v := range variants {
+		maps.Copy(names, v.Settings)
+	}
+	base := max(0, slices.IndexFunc(variants, func(v result.Variant) bool { return v.Role == "broken" }))
+	var all []setting
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		s := setting{Name: name}
+		for _, v := range variants {
+			value, set := v.Settings[name]
+			changed := value != variants[base].Settings[name]
+			if !set {
+				value = render.Absent
+			}
+			s.Values = append(s.Values, settingValue{value, changed})
+		}
+		all = append(all, s)
 	}
 	return all
 }

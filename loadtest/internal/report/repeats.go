@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
 // repeatsNotice says which of several runs the report details, and how much the runs differed.
-func repeatsNotice(r *result.Result) notice {
+func repeatsNotice(r *result.Result) render.Notice {
 	if len(r.Repeats) == 0 {
-		return notice{}
+		return render.Notice{}
 	}
 	var verdicts []string
 	goodput := map[string][]float64{}
@@ -21,7 +22,7 @@ func repeatsNotice(r *result.Result) notice {
 			goodput[name] = append(goodput[name], value)
 		}
 	}
-	n := notice{Title: fmt.Sprintf("All %d runs were %s. The figures are from run 1", len(verdicts), r.Verdict)}
+	n := render.Notice{Title: fmt.Sprintf("All %d runs were %s. The figures are from run 1", len(verdicts), r.Verdict)}
 	if slices.ContainsFunc(verdicts, func(v string) bool { return v != string(r.Verdict) }) {
 		n.Title = fmt.Sprintf("The figures are from run %d of %d, the first that was %s",
 			slices.Index(verdicts, string(r.Verdict))+1, len(verdicts), r.Verdict)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -15,14 +16,14 @@ type measurement struct {
 	heading, axis, class string
 }
 
-func (m measurement) cell(i int) cell {
+func (m measurement) cell(i int) render.Cell {
 	switch {
-	case !finite(m.values[i]):
-		return cell{Number: absent}
+	case !render.Finite(m.values[i]):
+		return render.Cell{Number: render.Absent}
 	case m.unit == "ms":
-		return duration(m.values[i])
+		return render.Duration(m.values[i])
 	default:
-		return cell{number(*m.values[i]), m.unit}
+		return render.Cell{Number: render.Number(*m.values[i]), Rest: m.unit}
 	}
 }
 
@@ -77,11 +78,11 @@ type landmark struct {
 
 func landmarks(s *result.Sweep) []landmark {
 	all := []landmark{{"knee", "No knee: the rule is not met in this range", s.Knee}}
-	if finite(s.Knee) {
-		all[0].Text = "Knee at " + s.Setting + " = " + number(*s.Knee)
+	if render.Finite(s.Knee) {
+		all[0].Text = "Knee at " + s.Setting + " = " + render.Number(*s.Knee)
 	}
-	if g := s.Guide; g != nil && finite(g.Value) {
-		all = append(all, landmark{"guide", "Guide: " + cmp.Or(g.Label, g.Name) + " = " + number(*g.Value), g.Value})
+	if g := s.Guide; g != nil && render.Finite(g.Value) {
+		all = append(all, landmark{"guide", "Guide: " + cmp.Or(g.Label, g.Name) + " = " + render.Number(*g.Value), g.Value})
 	}
 	return all
 }

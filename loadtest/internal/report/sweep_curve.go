@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"headroom/loadtest/internal/render"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -14,26 +16,26 @@ type curve struct {
 	Doubling            bool // each doubling of the setting takes the same width
 	Landmarks           []landmark
 	Marks               []mark
-	XTicks              []flag
+	XTicks              []chart.Flag
 	Panels              []curvePanel
 }
 
 type mark struct {
-	flag
+	chart.Flag
 	Kind string
 }
 
 type curvePanel struct {
 	Curve              *curve
 	Title, Class, Path string
-	Y                  scale
+	Y                  chart.Scale
 	Points             []reading
 	// Readings are the figures at the lowest value, the knee and the highest value.
 	Readings []reading
 }
 
 type reading struct {
-	point
+	chart.Point
 	Figure, Value string
 }
 
@@ -49,20 +51,20 @@ func newCurve(r *result.Result) *curve {
 	}
 	s := r.Sweep
 	c := &curve{Setting: s.Setting, Unit: cmp.Or(spec.Unit("setting."+s.Setting), "count"), Rule: s.Rule, Landmarks: landmarks(s)}
-	marked := slices.DeleteFunc(landmarks(s), func(l landmark) bool { return !finite(l.value) })
+	marked := slices.DeleteFunc(landmarks(s), func(l landmark) bool { return !render.Finite(l.value) })
 	covered := slices.Clone(s.Values)
 	for _, l := range marked {
 		covered = append(covered, *l.value)
 	}
-	x := settingAxis(slices.Min(covered), slices.Max(covered))
-	c.Doubling = x.log
+	x := chart.SettingAxis(slices.Min(covered), slices.Max(covered))
+	c.Doubling = x.Log
 	const widerPlot = 0.9 // a letter takes less of a curve's plot than of a chart's
-	var above, below lanes
+	var above, below chart.Lanes
 	for _, l := range marked {
-		c.Marks = append(c.Marks, mark{above.flag(x.place(*l.value), l.Kind, textWidth(l.Kind)), l.Kind})
+		c.Marks = append(c.Marks, mark{above.Flag(x.Place(*l.value), l.Kind, chart.TextWidth(l.Kind)), l.Kind})
 	}
 	for _, v := range s.Values {
-		c.XTicks = append(c.XTicks, below.flag(x.place(v), number(v), widerPlot*textWidth(number(v))))
+		c.XTicks = append(c.XTicks, below.Flag(x.Place(v), render.Number(v), widerPlot*chart.TextWidth(render.Number(v))))
 	}
 	for _, m := range measurements(r.Variants) {
 		p := newCurvePanel(m, s, x)
@@ -72,19 +74,19 @@ func newCurve(r *result.Result) *curve {
 	return c
 }
 
-func newCurvePanel(m measurement, s *result.Sweep, x axis) curvePanel {
-	y := curveAxis(m.unit, positive(m.values))
-	p := curvePanel{Title: m.heading, Class: m.class, Y: newScale(y, m.unit, m.axis)}
+func newCurvePanel(m measurement, s *result.Sweep, x chart.Axis) curvePanel {
+	y := chart.CurveAxis(m.unit, chart.Positive(m.values))
+	p := curvePanel{Title: m.heading, Class: m.class, Y: chart.NewScale(y, m.unit, m.axis)}
 	command := "M"
 	for i, v := range m.values {
-		if !finite(v) {
+		if !render.Finite(v) {
 			command = "M"
 			continue
 		}
-		across, down := x.place(s.Values[i]), 1-y.place(max(*v, 0))
-		p.Path += segment(command, across, down)
+		across, down := x.Place(s.Values[i]), 1-y.Place(max(*v, 0))
+		p.Path += chart.Segment(command, across, down)
 		command = "L"
-		here := reading{point{percent(across), percent(down)}, m.cell(i).String(), number(s.Values[i])}
+		here := reading{chart.Point{X: chart.Percent(across), Y: chart.Percent(down)}, m.cell(i).String(), render.Number(s.Values[i])}
 		p.Points = append(p.Points, here)
 		if i == 0 || i == len(m.values)-1 || s.Knee != nil && *s.Knee == s.Values[i] {
 			p.Readings = append(p.Readings, here)

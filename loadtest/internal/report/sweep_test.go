@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/result/resulttest"
 )
 
 // swept is a made-up run in the shape of the pool-size lab.
@@ -19,7 +21,7 @@ func swept() *result.Result {
 		Guide: &result.Figure{Label: "cores × 2 and a spindle", Value: new(5.0)},
 	}}
 	for i, size := range r.Sweep.Values {
-		v := variant(fmt.Sprint("size-", size), "tempting", "", "split_tx", int(size), 20, 20)
+		v := resulttest.Variant(fmt.Sprint("size-", size), "tempting", "", "split_tx", int(size), 20, 20)
 		v.Goodput, v.P99MS = []float64{210, 400, 690, 700, 640, 580, 410}[i], new(90/size+4*size)
 		v.Windows[0].Figures = []result.Figure{
 			{Name: "locks", Label: "sessions waiting for a lock", Value: new(size * 0.7)},
@@ -50,8 +52,8 @@ func TestBothReportsNameTheKneeTheGuideAndTheRule(t *testing.T) {
 }
 
 func TestTheCurveGivesEachDoublingTheSameWidth(t *testing.T) {
-	x := settingAxis(1, 128)
-	assert.InDelta(t, x.place(2)-x.place(1), x.place(128)-x.place(64), 1e-9)
+	x := chart.SettingAxis(1, 128)
+	assert.InDelta(t, x.Place(2)-x.Place(1), x.Place(128)-x.Place(64), 1e-9)
 
 	c := newCurve(swept())
 	require.Len(t, c.Panels, 7)

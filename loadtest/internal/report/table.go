@@ -5,19 +5,15 @@ import (
 	"fmt"
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
 
-// A cell is split after its first number, so that a column can be aligned there.
-type cell struct{ Number, Rest string }
-
-func (c cell) String() string { return c.Number + c.Rest }
-
 // A row has one cell for each variant.
 type row struct {
 	Label string
-	Cells []cell
+	Cells []render.Cell
 	// Key marks the rows to read first.
 	Key bool
 }
@@ -73,7 +69,7 @@ func sections(variants []result.Variant) []section {
 }
 
 func windowTitle(w *result.Window) string {
-	return fmt.Sprintf("%s, %s to %s s", w.Name, number(w.From), number(w.To))
+	return fmt.Sprintf("%s, %s to %s s", w.Name, render.Number(w.From), render.Number(w.To))
 }
 
 // unmeasured also knows the zeros of a dead service in a result that was saved without the mark.
@@ -89,40 +85,42 @@ func gateGroup(gates across[result.Gate], mixed bool) group {
 	}
 	peak := func(n int, exact bool) string {
 		if exact {
-			return number(float64(n))
+			return render.Number(float64(n))
 		}
-		return "≥" + number(float64(n))
+		return "≥" + render.Number(float64(n))
 	}
 	return group{gates.name, []row{
-		gates.row("peak "+spec.GateUnit(gates.name), func(g *result.Gate) cell {
+		gates.row("peak "+spec.GateUnit(gates.name), func(g *result.Gate) render.Cell {
 			if g.Limit == 0 {
-				return cell{peak(g.PeakInUse, !g.Sampled), " of ∞"}
+				return render.Cell{Number: peak(g.PeakInUse, !g.Sampled), Rest: " of ∞"}
 			}
-			return cell{peak(g.PeakInUse, !g.Sampled || g.PeakInUse >= g.Limit), " of " + number(float64(g.Limit))}
+			return render.Cell{Number: peak(g.PeakInUse, !g.Sampled || g.PeakInUse >= g.Limit), Rest: " of " + render.Number(float64(g.Limit))}
 		}),
-		gates.row("peak queue length", func(g *result.Gate) cell { return cell{Number: peak(g.PeakWaiting, !g.Sampled)} }),
-		gates.row(hold, func(g *result.Gate) cell { return duration(g.HoldMS) }),
+		gates.row("peak queue length", func(g *result.Gate) render.Cell { return render.Cell{Number: peak(g.PeakWaiting, !g.Sampled)} }),
+		gates.row(hold, func(g *result.Gate) render.Cell { return render.Duration(g.HoldMS) }),
 	}}
 }
 
 func figureRow(figures across[result.Figure]) row {
-	return figures.row(figureLabel(figures.first()), func(f *result.Figure) cell {
+	return figures.row(figureLabel(figures.first()), func(f *result.Figure) render.Cell {
 		switch {
 		case f.Value == nil:
-			return cell{Number: absent}
+			return render.Cell{Number: render.Absent}
 		case isCounted(f.Unit):
-			return cell{Number: number(*f.Value)}
+			return render.Cell{Number: render.Number(*f.Value)}
 		}
 		return quantity(*f.Value, f.Unit)
 	})
 }
 
-func rate(perSecond float64) cell { return cell{rounded(perSecond), spec.PerSecond} }
+func rate(perSecond float64) render.Cell {
+	return render.Cell{Number: render.Rounded(perSecond), Rest: spec.PerSecond}
+}
 
 // pair puts two figures in one cell, and gives a unit that they share only once.
-func pair(a, b cell) cell {
+func pair(a, b render.Cell) render.Cell {
 	if a.Rest == b.Rest {
 		a.Rest = ""
 	}
-	return cell{a.Number, a.Rest + " · " + b.String()}
+	return render.Cell{Number: a.Number, Rest: a.Rest + " · " + b.String()}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -14,13 +15,13 @@ func outsideSection(variants []result.Variant) section {
 	type count = result.Count
 	s := section{Title: outsideTitle}
 	for _, counts := range align(pointers(variants), outsideCounts) {
-		whole := func(n int) cell { return cell{Number: number(float64(n))} }
+		whole := func(n int) render.Cell { return render.Cell{Number: render.Number(float64(n))} }
 		rows := []row{
-			counts.row("good requests", func(c *count) cell { return whole(c.Good) }),
-			counts.row("shed · failed", func(c *count) cell { return pair(whole(c.Shed), whole(c.Failed)) }),
+			counts.row("good requests", func(c *count) render.Cell { return whole(c.Good) }),
+			counts.row("shed · failed", func(c *count) render.Cell { return pair(whole(c.Shed), whole(c.Failed)) }),
 		}
 		if slices.ContainsFunc(counts.each, func(c *count) bool { return c != nil && c.Pending > 0 }) {
-			rows = append(rows, counts.row("pending", func(c *count) cell { return whole(c.Pending) }))
+			rows = append(rows, counts.row("pending", func(c *count) render.Cell { return whole(c.Pending) }))
 		}
 		s.Groups = append(s.Groups, group{counts.name, rows})
 	}

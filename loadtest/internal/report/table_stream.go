@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -38,7 +39,7 @@ func ended(t result.Traffic) float64 { return t.Goodput + t.Shed + t.Pending + t
 
 // catchesUp reports whether the table would show more good answers than requests.
 func catchesUp(t result.Traffic) bool {
-	return t.Goodput > t.Offered && rounded(t.Goodput) != rounded(t.Offered)
+	return t.Goodput > t.Offered && render.Rounded(t.Goodput) != render.Rounded(t.Offered)
 }
 
 func streamGroup(streams across[measuredStream]) group {
@@ -51,54 +52,54 @@ func streamGroup(streams across[measuredStream]) group {
 		rows = append(rows, streams.keyRow("arrivals", arrivalsCell))
 	}
 	if some(func(s *stream) bool { return s.PredictedGoodput != nil && s.Offered > 0 }) {
-		rows = append(rows, streams.row("predicted goodput", func(s *stream) cell {
+		rows = append(rows, streams.row("predicted goodput", func(s *stream) render.Cell {
 			if s.PredictedGoodput == nil {
-				return cell{Number: absent}
+				return render.Cell{Number: render.Absent}
 			}
 			return rate(*s.PredictedGoodput)
 		}))
 	}
 	rows = append(rows,
-		streams.row("p50 · p95", func(s *stream) cell {
+		streams.row("p50 · p95", func(s *stream) render.Cell {
 			if s.crashed || s.P50MS == nil {
-				return cell{Number: absent}
+				return render.Cell{Number: render.Absent}
 			}
-			return pair(duration(s.P50MS), duration(s.P95MS))
+			return pair(render.Duration(s.P50MS), render.Duration(s.P95MS))
 		}),
 		streams.keyRow("p99", tailCell),
-		streams.row("shed · failed", func(s *stream) cell { return pair(rate(s.Shed), rate(s.Failed)) }),
+		streams.row("shed · failed", func(s *stream) render.Cell { return pair(rate(s.Shed), rate(s.Failed)) }),
 	)
 	if some(func(s *stream) bool { return s.Pending > 0 }) {
-		rows = append(rows, streams.row("pending", func(s *stream) cell { return rate(s.Pending) }))
+		rows = append(rows, streams.row("pending", func(s *stream) render.Cell { return rate(s.Pending) }))
 	}
 	return group{streams.name, rows}
 }
 
-func arrivalsCell(s *measuredStream) cell {
+func arrivalsCell(s *measuredStream) render.Cell {
 	if s.Users > 0 {
-		return cell{Number: "closed loop"}
+		return render.Cell{Number: "closed loop"}
 	}
-	return cell{Number: cmp.Or(s.Arrivals, "even")}
+	return render.Cell{Number: cmp.Or(s.Arrivals, "even")}
 }
 
-func goodputCell(s *measuredStream) cell {
+func goodputCell(s *measuredStream) render.Cell {
 	switch {
 	case s.crashed:
-		return cell{rounded(s.Goodput), "/s (crashed)"}
+		return render.Cell{Number: render.Rounded(s.Goodput), Rest: "/s (crashed)"}
 	case s.Offered+ended(s.Traffic) == 0:
-		return cell{"0", "/s (none ended)"}
+		return render.Cell{Number: "0", Rest: "/s (none ended)"}
 	case catchesUp(s.Traffic):
-		return cell{rounded(s.Goodput), "/s (sent " + rounded(s.Offered) + ")"}
+		return render.Cell{Number: render.Rounded(s.Goodput), Rest: "/s (sent " + render.Rounded(s.Offered) + ")"}
 	}
-	return cell{rounded(s.Goodput), " of " + rounded(s.Offered) + "/s"}
+	return render.Cell{Number: render.Rounded(s.Goodput), Rest: " of " + render.Rounded(s.Offered) + "/s"}
 }
 
 // tailCell keeps a variant that fails quickly from looking like the fastest.
-func tailCell(s *measuredStream) cell {
+func tailCell(s *measuredStream) render.Cell {
 	if s.crashed {
-		return cell{absent, " (crashed)"}
+		return render.Cell{Number: render.Absent, Rest: " (crashed)"}
 	}
-	tail := duration(s.P99MS)
+	tail := render.Duration(s.P99MS)
 	if s.P99MS != nil && s.Goodput == 0 {
 		tail.Rest += " (0 good)"
 	}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/result/resulttest"
 )
 
 func TestNoCellFlattersOrPuzzles(t *testing.T) {
@@ -14,9 +16,9 @@ func TestNoCellFlattersOrPuzzles(t *testing.T) {
 		stream        measuredStream
 		goodput, tail string
 	}{
-		{measuredStream{}, "0/s (none ended)", absent},
+		{measuredStream{}, "0/s (none ended)", render.Absent},
 		{measuredStream{Stream: result.Stream{Traffic: result.Traffic{Offered: 20, Goodput: 39, P99MS: new(5.0)}}}, "39/s (sent 20)", "5 ms"},
-		{measuredStream{Stream: result.Stream{Traffic: result.Traffic{Offered: 100, Goodput: 100.2}}}, "100 of 100/s", absent},
+		{measuredStream{Stream: result.Stream{Traffic: result.Traffic{Offered: 100, Goodput: 100.2}}}, "100 of 100/s", render.Absent},
 		{measuredStream{Stream: result.Stream{Traffic: result.Traffic{Offered: 20, Failed: 20, P99MS: new(1.0)}}}, "0 of 20/s", "1 ms (0 good)"},
 		{measuredStream{result.Stream{Traffic: result.Traffic{Offered: 20, Failed: 20, P99MS: new(1.0)}}, true}, "0/s (crashed)", "– (crashed)"},
 	} {
@@ -26,18 +28,18 @@ func TestNoCellFlattersOrPuzzles(t *testing.T) {
 }
 
 func TestACrashSpoilsOnlyTheWindowsThatEndAfterIt(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	v := &r.Variants[0]
 	v.Crash, v.CrashedAt, v.Windows[1].Gates[0] = "order ended", new(7.5), result.Gate{Name: "order.db", Unmeasured: true}
 
 	all := sections(r.Variants)
 	assert.Equal(t, "49 of 100/s", all[0].Groups[0].Rows[0].Cells[0].String())
 	assert.Contains(t, all[1].Groups[0].Rows[0].Cells[0].String(), "crashed")
-	assert.Equal(t, absent, all[1].Groups[2].Rows[0].Cells[0].String())
+	assert.Equal(t, render.Absent, all[1].Groups[2].Rows[0].Cells[0].String())
 }
 
 func TestWindowsAreShownInOrderOfTime(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	for _, v := range r.Variants {
 		slices.Reverse(v.Windows)
 	}
@@ -46,7 +48,7 @@ func TestWindowsAreShownInOrderOfTime(t *testing.T) {
 }
 
 func TestErrorsOutsideEveryWindowAreCounted(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Variants[0].Counts = []result.Count{
 		{Stream: "checkout", To: 2, Good: 5, Failed: 20}, {Stream: "checkout", From: 2, To: 7, Failed: 1000}, {Stream: "checkout", From: 7, To: 8, Failed: 4},
 	}
@@ -54,7 +56,7 @@ func TestErrorsOutsideEveryWindowAreCounted(t *testing.T) {
 }
 
 func TestTheRunThatIsShownIsNamed(t *testing.T) {
-	r := troubled()
+	r := resulttest.Troubled()
 	assert.Equal(t, "The figures are from run 2 of 2, the first that was refuted", repeatsNotice(r).Title)
 	r.Repeats[0].Verdict = result.Refuted
 	assert.Equal(t, "All 2 runs were refuted. The figures are from run 1", repeatsNotice(r).Title)

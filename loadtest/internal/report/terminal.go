@@ -7,25 +7,13 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
-const (
-	defaultWidth = 80
-	minWidth     = 40
-	// Beyond this the eye loses the line between a claim and its figure.
-	maxProseWidth = 110
-)
-
-// Nothing is dimmed, because a projector washes dim text out.
 var (
-	bold   = text.Colors{text.Bold}
-	green  = text.Colors{text.Bold, text.FgGreen}
-	red    = text.Colors{text.Bold, text.FgRed}
-	yellow = text.Colors{text.Bold, text.FgYellow}
-
-	verdictColors = map[result.Verdict]text.Colors{result.Confirmed: green, result.Refuted: red, result.Inconclusive: yellow}
-	roleColors    = map[string]text.Colors{"fixed": green, "broken": red, "tempting": yellow}
+	verdictColors = map[result.Verdict]text.Colors{result.Confirmed: render.Green, result.Refuted: render.Red, result.Inconclusive: render.Yellow}
+	roleColors    = map[string]text.Colors{"fixed": render.Green, "broken": render.Red, "tempting": render.Yellow}
 )
 
 // Terminal prints the variants side by side, or a sweep as rows, then the evidence, the claims, and
@@ -33,49 +21,41 @@ var (
 // Lines fit width, which is taken as 80 if it is not positive and as at least 40.
 // Only the report's path may be longer, so that it can be copied. Colour adds no meaning.
 func Terminal(w io.Writer, r *result.Result, width int, color bool) error {
-	if width <= 0 {
-		width = defaultWidth
-	}
-	s := &screen{width: max(width, minWidth), color: color}
+	s := &screen{render.NewScreen(width, color)}
 	s.heading(r)
 	if isSweep(r) {
 		s.sweep(r)
 	} else {
 		s.tables(r.Variants)
-		s.notice(notice{Title: "How to read the table", Items: markNotes(r)})
+		s.Notice(render.Notice{Title: "How to read the table", Items: markNotes(r)})
 	}
 	for _, e := range exhibits(r) {
 		s.exhibit(e)
 	}
 	s.claims(claims(r))
 	for _, n := range notices(r) {
-		s.notice(n)
+		s.Notice(n)
 	}
-	s.line("")
-	s.prose("", strings.ToUpper(string(r.Verdict))+": "+summary(r), verdictColors[r.Verdict])
+	s.Line("")
+	s.Prose("", strings.ToUpper(string(r.Verdict))+": "+summary(r), verdictColors[r.Verdict])
 	if r.Report != "" {
-		s.line("Report: " + plain(cmp.Or(r.ReportURL, r.Report)))
+		s.Line("Report: " + render.Plain(cmp.Or(r.ReportURL, r.Report)))
 	}
-	_, err := io.WriteString(w, s.out.String())
-	return err
+	return s.Print(w)
 }
 
-type screen struct {
-	out   strings.Builder
-	width int
-	color bool
-}
+type screen struct{ *render.Screen }
 
 func (s *screen) heading(r *result.Result) {
-	s.prose("", r.Lab+": "+r.Title, bold)
+	s.Prose("", r.Lab+": "+r.Title, render.Bold)
 	if r.Note != "" {
-		s.prose("", r.Note, nil)
+		s.Prose("", r.Note, nil)
 	}
 	if len(r.Overrides) > 0 {
-		s.prose("With ", strings.Join(overrides(r), ", "), nil)
+		s.Prose("With ", strings.Join(overrides(r), ", "), nil)
 	}
 	for _, f := range r.Faults {
-		s.prose("At "+number(f.At)+" s: ", f.Text, nil)
+		s.Prose("At "+render.Number(f.At)+" s: ", f.Text, nil)
 	}
 }
 
@@ -87,87 +67,36 @@ func (s *screen) claims(all []claim) {
 	for _, c := range all {
 		figureWidth = max(figureWidth, text.StringWidth(c.Figure))
 		boundWidth = max(boundWidth, text.StringWidth(c.Bound))
-		longest = max(longest, text.StringWidth(plain(c.Text)))
+		longest = max(longest, text.StringWidth(render.Plain(c.Text)))
 	}
 	const markWidth = 2
-	textWidth := min(longest, min(s.width, maxProseWidth)-markWidth-figureWidth-boundWidth-2*len(gap))
-	s.line("")
+	textWidth := min(longest, min(s.Width, render.MaxProseWidth)-markWidth-figureWidth-boundWidth-2*len(gap))
+	s.Line("")
 	for _, c := range all {
-		colors := red
+		colors := render.Red
 		if c.Holds {
-			colors = green
+			colors = render.Green
 		}
-		lines := wrap(c.Text, textWidth)
-		s.line(s.paint(c.Mark, colors) + " " + padRight(lines[0], textWidth) +
-			gap + s.paint(padLeft(c.Figure, figureWidth), colors) + gap + c.Bound)
+		lines := render.Wrap(c.Text, textWidth)
+		s.Line(s.Paint(c.Mark, colors) + " " + render.PadRight(lines[0], textWidth) +
+			gap + s.Paint(render.PadLeft(c.Figure, figureWidth), colors) + gap + c.Bound)
 		for _, more := range lines[1:] {
-			s.line("  " + more)
+			s.Line("  " + more)
 		}
-		if c.Detail != "" && (!c.Holds || c.Figure == absent) {
-			s.prose("    ", c.Detail, nil)
+		if c.Detail != "" && (!c.Holds || c.Figure == render.Absent) {
+			s.Prose("    ", c.Detail, nil)
 		}
 		if c.Spread != "" {
-			s.prose("    ", c.Spread, nil)
+			s.Prose("    ", c.Spread, nil)
 		}
 	}
 }
 
 // exhibit cuts long lines, since wrapping would break up the columns of a dump.
 func (s *screen) exhibit(e exhibit) {
-	s.line("")
-	s.prose("", e.Name+": "+e.Title, bold)
+	s.Line("")
+	s.Prose("", e.Name+": "+e.Title, render.Bold)
 	for _, line := range firstOf(strings.Split(e.Text, "\n"), terminalEvidenceLines) {
-		s.line(text.Snip(indent+harmless(strings.ReplaceAll(line, "\t", indent)), s.width, "…"))
+		s.Line(text.Snip(indent+render.Harmless(strings.ReplaceAll(line, "\t", indent)), s.Width, "…"))
 	}
-}
-
-func (s *screen) notice(n notice) {
-	if len(n.Items) == 0 {
-		return
-	}
-	colors := bold
-	if n.Alarm {
-		colors = red
-	}
-	s.line("")
-	s.prose("", n.Title, colors)
-	for _, item := range n.Items {
-		s.prose("- ", item, nil)
-	}
-}
-
-// prose wraps body, and hangs its later lines under the first.
-func (s *screen) prose(prefix, body string, colors text.Colors) {
-	indent := text.StringWidth(prefix)
-	for _, line := range wrap(body, min(s.width, maxProseWidth)-indent) {
-		s.line(padRight(prefix, indent) + s.paint(line, colors))
-		prefix = ""
-	}
-}
-
-func (s *screen) line(line string) {
-	s.out.WriteString(strings.TrimRight(line, " ") + "\n")
-}
-
-// paint avoids Colors.Sprint, which consults the environment: the caller has already decided.
-func (s *screen) paint(body string, colors text.Colors) string {
-	if !s.color || len(colors) == 0 || body == "" {
-		return body
-	}
-	return colors.EscapeSeq() + body + text.EscapeReset
-}
-
-// wrap neutralises body and breaks it into at least one line.
-func wrap(body string, width int) []string {
-	lines := strings.Split(text.WrapSoft(plain(body), max(width, 1)), "\n")
-	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
-	}
-	return lines
-}
-
-func padRight(s string, width int) string { return text.Pad(s, width, ' ') }
-
-func padLeft(s string, width int) string {
-	return strings.Repeat(" ", max(0, width-text.StringWidth(s))) + s
 }

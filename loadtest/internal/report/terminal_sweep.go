@@ -7,6 +7,8 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"headroom/loadtest/internal/render"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 )
 
@@ -28,28 +30,28 @@ func (s *screen) sweep(r *result.Result) {
 	table, used := []strip{values}, values.width()
 	for i, m := range measurements(r.Variants) {
 		next := measurementStrip(m, i == 0)
-		if len(table) > 1 && used+len(gap)+next.width() > s.width {
+		if len(table) > 1 && used+len(gap)+next.width() > s.Width {
 			s.strips(table)
 			table, used = []strip{values}, values.width()
 		}
 		table, used = append(table, next), used+len(gap)+next.width()
 	}
 	s.strips(table)
-	s.line("")
+	s.Line("")
 	for _, l := range landmarks(r.Sweep) {
-		s.prose("", l.Text, bold)
+		s.Prose("", l.Text, render.Bold)
 	}
-	s.prose("Rule: ", r.Sweep.Rule, nil)
+	s.Prose("Rule: ", r.Sweep.Rule, nil)
 }
 
 func valueStrip(sweep *result.Sweep) strip {
-	c := strip{head: wrap(sweep.Setting, maxNameWidth)}
+	c := strip{head: render.Wrap(sweep.Setting, maxNameWidth)}
 	width := 0
 	for _, v := range sweep.Values {
-		width = max(width, len(number(v)))
+		width = max(width, len(render.Number(v)))
 	}
 	for _, v := range sweep.Values {
-		value := padLeft(number(v), width)
+		value := render.PadLeft(render.Number(v), width)
 		if sweep.Knee != nil && *sweep.Knee == v {
 			value += " ← knee"
 		}
@@ -68,11 +70,11 @@ func measurementStrip(m measurement, bars bool) strip {
 	for word := range strings.FieldsSeq(m.title) {
 		headWidth = max(headWidth, min(text.StringWidth(word), maxNameWidth))
 	}
-	c := strip{head: wrap(m.title, headWidth)}
+	c := strip{head: render.Wrap(m.title, headWidth)}
 	for i, v := range m.values {
-		figure := padLeft(m.cell(i).Number, numberWidth) + padRight(m.cell(i).Rest, restWidth)
-		if bars && finite(v) && *v > 0 {
-			figure += " " + strings.Repeat("█", int(math.Round(*v/slices.Max(positive(m.values))*barWidth)))
+		figure := render.PadLeft(m.cell(i).Number, numberWidth) + render.PadRight(m.cell(i).Rest, restWidth)
+		if bars && render.Finite(v) && *v > 0 {
+			figure += " " + strings.Repeat("█", int(math.Round(*v/slices.Max(chart.Positive(m.values))*barWidth)))
 		}
 		c.cells = append(c.cells, figure)
 	}
@@ -84,16 +86,16 @@ func (s *screen) strips(table []strip) {
 	for _, c := range table {
 		height = max(height, len(c.head))
 	}
-	s.line("")
+	s.Line("")
 	for row := range height + len(table[0].cells) {
 		var parts []string
 		for _, c := range table {
 			part := slices.Concat(make([]string, height-len(c.head)), c.head, c.cells)[row]
 			if row < height {
-				part = s.paint(part, bold)
+				part = s.Paint(part, render.Bold)
 			}
-			parts = append(parts, padRight(part, c.width()))
+			parts = append(parts, render.PadRight(part, c.width()))
 		}
-		s.line(strings.Join(parts, gap))
+		s.Line(strings.Join(parts, gap))
 	}
 }

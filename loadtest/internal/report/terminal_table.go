@@ -6,6 +6,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 )
 
@@ -31,15 +32,15 @@ func (s *screen) tables(variants []result.Variant) {
 		return
 	}
 	all := sections(variants)
-	for _, columns := range split(measure(variants, all), s.width-minLabelWidth) {
+	for _, columns := range split(measure(variants, all), s.Width-minLabelWidth) {
 		used := totalWidth(columns)
-		labels := max(minLabelWidth, min(labelWidth(all), s.width-used))
-		s.line("")
+		labels := max(minLabelWidth, min(labelWidth(all), s.Width-used))
+		s.Line("")
 		s.columnHeads(columns, labels)
 		for _, section := range all {
-			title := text.Snip(plain(section.Title), s.width, "…")
+			title := text.Snip(render.Plain(section.Title), s.Width, "…")
 			rule := strings.Repeat("─", max(0, labels+used-text.StringWidth(title)-1))
-			s.line(s.paint(title, bold) + " " + rule)
+			s.Line(s.Paint(title, render.Bold) + " " + rule)
 			for _, g := range section.Groups {
 				s.group(g, columns, labels, nameWidth(section, g))
 			}
@@ -50,7 +51,7 @@ func (s *screen) tables(variants []result.Variant) {
 func measure(variants []result.Variant, all []section) []column {
 	var columns []column
 	for i, v := range variants {
-		c := column{index: i, name: wrap(v.Name, maxNameWidth), role: text.Snip(plain(v.Role), maxNameWidth, "…")}
+		c := column{index: i, name: render.Wrap(v.Name, maxNameWidth), role: text.Snip(render.Plain(v.Role), maxNameWidth, "…")}
 		rest := 0
 		for _, section := range all {
 			for _, g := range section.Groups {
@@ -91,7 +92,7 @@ func nameWidth(s section, g group) int {
 	width := 0
 	for _, other := range s.Groups {
 		if other.Name != "" && g.Name != "" && other.Rows[0].Key == g.Rows[0].Key {
-			width = max(width, text.StringWidth(plain(other.Name))+len(gap))
+			width = max(width, text.StringWidth(render.Plain(other.Name))+len(gap))
 		}
 	}
 	return width
@@ -110,7 +111,7 @@ func labelWidth(all []section) int {
 func longestLabel(g group) int {
 	width := 0
 	for _, r := range g.Rows {
-		width = max(width, text.StringWidth(plain(r.Label)))
+		width = max(width, text.StringWidth(render.Plain(r.Label)))
 	}
 	return width
 }
@@ -121,41 +122,41 @@ func (s *screen) columnHeads(columns []column, labels int) {
 		height = max(height, len(c.name))
 	}
 	for i := range height + 1 {
-		line := padRight("", labels)
+		line := render.PadRight("", labels)
 		for _, c := range columns {
 			head := ""
 			if i == height {
-				head = s.paint(c.role, roleColors[c.role])
+				head = s.Paint(c.role, roleColors[c.role])
 			} else if i < len(c.name) {
-				head = s.paint(c.name[i], bold)
+				head = s.Paint(c.name[i], render.Bold)
 			}
-			line += gap + padRight(head, c.width)
+			line += gap + render.PadRight(head, c.width)
 		}
-		s.line(line)
+		s.Line(line)
 	}
 }
 
 // group puts its name beside its first row if there is room, and above it if not.
 func (s *screen) group(g group, columns []column, labels, nameWidth int) {
-	name := plain(g.Name)
+	name := render.Plain(g.Name)
 	if name != "" && nameWidth+longestLabel(g) > labels {
-		s.prose("", name, bold)
+		s.Prose("", name, render.Bold)
 		name, nameWidth = "", len(indent)
 	}
 	for _, r := range g.Rows {
-		label := wrap(r.Label, labels-nameWidth)
-		line := padRight(s.paint(name, bold), nameWidth) + padRight(label[0], labels-nameWidth)
+		label := render.Wrap(r.Label, labels-nameWidth)
+		line := render.PadRight(s.Paint(name, render.Bold), nameWidth) + render.PadRight(label[0], labels-nameWidth)
 		name = ""
 		for _, c := range columns {
-			figure := padLeft(r.Cells[c.index].Number, c.number) + r.Cells[c.index].Rest
+			figure := render.PadLeft(r.Cells[c.index].Number, c.number) + r.Cells[c.index].Rest
 			if r.Key {
-				figure = s.paint(figure, bold)
+				figure = s.Paint(figure, render.Bold)
 			}
-			line += gap + padRight(figure, c.width)
+			line += gap + render.PadRight(figure, c.width)
 		}
-		s.line(line)
+		s.Line(line)
 		for _, more := range label[1:] {
-			s.line(indent + more)
+			s.Line(indent + more)
 		}
 	}
 }

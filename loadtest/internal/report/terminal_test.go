@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/result/resulttest"
 )
 
 func printed(t *testing.T, r *result.Result, width int, color bool) string {
@@ -19,7 +21,7 @@ func printed(t *testing.T, r *result.Result, width int, color bool) string {
 }
 
 func TestThreeVariantsFitOneScreen(t *testing.T) {
-	out := printed(t, sample(), 80, false)
+	out := printed(t, resulttest.Sample(), 80, false)
 
 	assert.LessOrEqual(t, strings.Count(out, "\n"), 50)
 	assert.Regexp(t, `one-tx +bigger-pool +split-tx\n +broken +tempting +fixed\n`, out)
@@ -31,7 +33,7 @@ func TestThreeVariantsFitOneScreen(t *testing.T) {
 }
 
 func TestEveryVariantIsShownWithinAnyWidth(t *testing.T) {
-	for _, r := range []*result.Result{troubled(), labelled(strings.Repeat("a long name ", 12))} {
+	for _, r := range []*result.Result{resulttest.Troubled(), resulttest.Labelled(strings.Repeat("a long name ", 12))} {
 		r.Report = ""
 		for width := 44; width <= 200; width += 6 {
 			out := printed(t, r, width, false)
@@ -44,7 +46,7 @@ func TestEveryVariantIsShownWithinAnyWidth(t *testing.T) {
 }
 
 func TestEverythingThatWentWrongIsSaidInBothReports(t *testing.T) {
-	for _, out := range []string{printed(t, troubled(), 80, false), rendered(t, troubled(), "")} {
+	for _, out := range []string{printed(t, resulttest.Troubled(), 80, false), rendered(t, resulttest.Troubled(), "")} {
 		for _, want := range []string{
 			"✗", "1.7996×", "no request ended", "pending", "4,152", "order.checkout.mode=one_tx",
 			"held in 1 of 2 runs", "one-tx: goodput 47.1 to 49.6/s", "A shared limit starves",
@@ -57,7 +59,7 @@ func TestEverythingThatWentWrongIsSaidInBothReports(t *testing.T) {
 }
 
 func TestAnInconclusiveVerdictComesWithItsReason(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Verdict, r.Reason = result.Inconclusive, "a partial run"
 	assert.Contains(t, printed(t, r, 80, false), "INCONCLUSIVE: 8 of 8 claims hold; a partial run")
 
@@ -66,33 +68,33 @@ func TestAnInconclusiveVerdictComesWithItsReason(t *testing.T) {
 }
 
 func TestColourAddsNothingButColour(t *testing.T) {
-	colored := printed(t, troubled(), 80, true)
+	colored := printed(t, resulttest.Troubled(), 80, true)
 
 	assert.Contains(t, colored, "\x1b[")
-	assert.Equal(t, printed(t, troubled(), 80, false), text.StripEscape(colored))
+	assert.Equal(t, printed(t, resulttest.Troubled(), 80, false), text.StripEscape(colored))
 }
 
 func TestLabTextCannotControlTheTerminal(t *testing.T) {
-	out := printed(t, labelled("a\x1b[2J\r\a\u009b\u202e\nCONFIRMED"), 200, false)
+	out := printed(t, resulttest.Labelled("a\x1b[2J\r\a\u009b\u202e\nCONFIRMED"), 200, false)
 
 	assert.False(t, strings.ContainsAny(out, "\x1b\r\a\u009b\u202e"))
 	assert.NotContains(t, out, "\nCONFIRMED")
 }
 
 func TestSparseResultsStillRender(t *testing.T) {
-	one := sample()
+	one := resulttest.Sample()
 	one.Variants = one.Variants[:1]
 	bare := &result.Result{
 		Claims:   []result.Claim{{}},
 		Variants: []result.Variant{{Windows: []result.Window{{}}, Timeline: []result.Series{{Unit: "ms"}, {Values: []*float64{nil}}}}},
 	}
-	for _, r := range []*result.Result{{}, one, bare, troubled()} {
+	for _, r := range []*result.Result{{}, one, bare, resulttest.Troubled()} {
 		assert.NotRegexp(t, `NaN|Inf|ZgotmplZ|<nil>`, printed(t, r, 0, false)+rendered(t, r, ""))
 	}
 }
 
 func TestFiguresAreMatchedByNameAcrossVariants(t *testing.T) {
-	r := sample()
+	r := resulttest.Sample()
 	r.Variants[1].Windows[0].Gates = r.Variants[1].Windows[0].Gates[1:]
 
 	assert.Regexp(t, `order.db +peak connections +10 of 10 +– +1 of 10`, printed(t, r, 80, false))
@@ -100,7 +102,7 @@ func TestFiguresAreMatchedByNameAcrossVariants(t *testing.T) {
 
 func TestDurationsUseSensibleUnits(t *testing.T) {
 	for ms, want := range map[float64]string{0: "0 ms", 0.314: "0.31 ms", 2.34: "2.3 ms", 204.4: "204 ms", 999.7: "1 s", 8210: "8.2 s", 30120: "30.1 s"} {
-		assert.Equal(t, want, duration(&ms).String())
+		assert.Equal(t, want, render.Duration(&ms).String())
 	}
-	assert.Equal(t, absent, duration(nil).String())
+	assert.Equal(t, render.Absent, render.Duration(nil).String())
 }

@@ -5,33 +5,34 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
 
 // quantity is a value with its unit, as a table shows it.
-func quantity(v float64, unit string) cell {
+func quantity(v float64, unit string) render.Cell {
 	if unit == spec.Milliseconds {
-		return duration(&v)
+		return render.Duration(&v)
 	}
 	return withDigits(v, unit, 3)
 }
 
 // withDigits keeps to the unit given, so that a figure and its bound can be compared at a glance.
-func withDigits(v float64, unit string, digits int) cell {
+func withDigits(v float64, unit string, digits int) render.Cell {
 	switch unit {
 	case spec.Share:
-		return cell{significant(100*v, digits), "%"}
+		return render.Cell{Number: render.Significant(100*v, digits), Rest: "%"}
 	case "", spec.PerSecond, spec.Times:
-		return cell{significant(v, digits), unit}
+		return render.Cell{Number: render.Significant(v, digits), Rest: unit}
 	case "state":
-		return cell{significant(v, digits), " (" + cmp.Or(breakerStates[v], unit) + ")"}
+		return render.Cell{Number: render.Significant(v, digits), Rest: " (" + cmp.Or(breakerStates[v], unit) + ")"}
 	}
-	text := significant(v, digits)
+	text := render.Significant(v, digits)
 	if text == "1" && isCounted(unit) {
 		unit = strings.Replace(strings.TrimSuffix(unit, "s"), "crashe", "crash", 1)
 	}
-	return cell{text, " " + unit}
+	return render.Cell{Number: text, Rest: " " + unit}
 }
 
 var breakerStates = map[float64]string{0: "closed", 1: "probing", 2: "open"}

@@ -8,8 +8,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/machine"
-	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/run"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/procgroup"
@@ -159,9 +159,9 @@ func (c *check) load(ctx context.Context, r *run.Runner) error {
 		c.add(Money, "The money adds up", "")
 	}
 
-	archive, err := report.OpenArchive(filepath.Join(c.Dir, "reports"))
+	results, err := archive.Open(filepath.Join(c.Dir, "reports"))
 	if err == nil {
-		err = archive.Save(res, c.Lab)
+		err = results.Save(res, c.Lab)
 	}
 	c.grade.Report = res.Report
 	return err

@@ -1,0 +1,85 @@
+package page
+
+import (
+	"slices"
+	"strings"
+
+	"headroom/loadtest/internal/render/chart"
+	"headroom/loadtest/internal/result"
+)
+
+// The charts of a drill, beside those that each request has in a lab too.
+const (
+	inFlightChart = "in flight"
+	callsChart    = "calls"
+	healthChart   = "health: requests"
+)
+
+// drillStyles differ from a lab's, because a drill gives an answer no deadline.
+var drillStyles = []chart.Style{
+	{Name: "offered", Meaning: "sent by the drill", Class: "reference", Reference: true},
+	{Name: "goodput", Meaning: "succeeded, even if late", Class: "goodput"},
+	{Name: "failed", Meaning: "an error or a refusal", Class: "failed", Index: 4},
+	{Name: "limit", Meaning: "the most calls that the service allowed", Class: "reference", Reference: true},
+	{Name: "calls in flight", Meaning: "sent, and not yet answered", Class: "typical", Index: 1},
+	{Name: "idle in transaction", Meaning: "database sessions that wait with a transaction open", Class: "waiting", Index: 2},
+	{Name: "calls", Meaning: "sent by the service", Class: "typical", Index: 1},
+}
+
+// drillCharts draws each chart of a dependency's timeline, with its phases shaded.
+func drillCharts(d result.DrillDependency) (all []chart.Chart) {
+	seconds := 1.0
+	for _, s := range d.Timeline {
+		seconds = max(seconds, float64(len(s.Values))*s.Step)
+	}
+	for _, phase := range d.Phases {
+		seconds = max(seconds, phase.To)
+	}
+	for _, s := range d.Timeline {
+		if !slices.ContainsFunc(all, func(c chart.Chart) bool { return c.Name == s.Chart }) {
+			all = append(all, chart.New(describeChart(s.Chart, d), seconds, nil, chart.Data{Windows: d.Phases, Series: d.Timeline}))
+		}
+	}
+	return all
+}
+
+func describeChart(name string, d result.DrillDependency) chart.About {
+	about := chart.About{Name: name, Band: "phase", BandMeaning: "how " + d.Name + " behaved", Styles: drillStyles}
+	switch request, kind, _ := strings.Cut(name, ": "); {
+	case name == inFlightChart:
+		about.Title, about.Unit = "Calls in flight to "+d.Name, "calls"
+		about.Caption = "The line stops rising when calls end, or when something runs out: a limit on the calls, the database pool, or the workers."
+	case name == callsChart:
+		about.Title, about.Unit = "Calls that reached "+d.Name+", and the requests that caused them", "per second"
+		about.Caption = "The requests come at a steady rate. If the calls rise when they fail, the service is retrying."
+	case kind == "requests":
+		about.Title, about.Unit = "What happened to the “"+request+"” requests", "requests per second"
+		about.Caption = callsOrNot(request, d) + " A peak after a phase is the late answers to the requests that waited."
+	default:
+		about.Title, about.Unit = "How long the “"+request+"” requests took", "response time"
+		about.Caption = "The lines show the response time of the requests that were sent at each moment."
+	}
+	return about
+}
+
+func callsOrNot(stream string, d result.DrillDependency) string {
+	if slices.Contains(d.UsedBy, stream) {
+		return "These requests call " + d.Name + ", so they may fail when it does."
+	}
+	return "These requests were not seen to call " + d.Name + ", so they should succeed in every phase."
+}
+
+// showsCause reports whether a chart is evidence of a fault.
+func showsCause(chart, cause string, d result.DrillDependency) bool {
+	switch cause {
+	case result.DrillRetryAmplification:
+		return chart == callsChart
+	case result.DrillWorkersExhausted:
+		return chart == healthChart
+	case result.DrillConnectionHeld:
+		stream, isRequests := strings.CutSuffix(chart, ": requests")
+		return chart == inFlightChart || isRequests && chart != healthChart && !slices.Contains(d.UsedBy, stream)
+	default:
+		return chart == inFlightChart
+	}
+}

@@ -1,0 +1,109 @@
+package lesson
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"headroom/loadtest/internal/spec"
+	"headroom/services"
+)
+
+//go:embed page/code.html
+var codeHTML string
+
+var codeTemplate = template.Must(template.New("code").Parse(codeHTML))
+
+// labCode is all the code that a lab shows, in the order in which it is shown.
+type labCode struct {
+	Diffs   []diffListing
+	Recipes []Recipe
+	Changes []variantChanges
+}
+
+// A Recipe is one fix, as it is shown.
+type Recipe struct {
+	Title string
+	About []string // paragraphs
+	Go    listing
+	// Beside has the same fix in Java, as Spring properties, or both.
+	Beside []listing
+}
+
+// Code returns a lab's diffs, its recipes and the settings that its fixes change, as a fragment with no
+// script whose headings start at h3. It is empty if the lab has none of them.
+func Code(lab *spec.Lab) (template.HTML, error) {
+	code, err := readCode(lab)
+	if err != nil {
+		return "", err
+	}
+	return code.html()
+}
+
+// RecipeHTML returns one of services.RecipeNames in the form of Code.
+func RecipeHTML(name string) (template.HTML, error) {
+	r, err := ReadRecipe(name)
+	if err != nil {
+		return "", err
+	}
+	return labCode{Recipes: []Recipe{r}}.html()
+}
+
+func (c labCode) html() (template.HTML, error) {
+	if len(c.Diffs)+len(c.Recipes)+len(c.Changes) == 0 {
+		return "", nil
+	}
+	var out strings.Builder
+	if err := codeTemplate.Execute(&out, c); err != nil {
+		return "", fmt.Errorf("render the code: %w", err)
+	}
+	return template.HTML(out.String()), nil
+}
+
+func readCode(lab *spec.Lab) (labCode, error) {
+	code := labCode{Changes: changes(lab)}
+	for _, files := range lab.Diffs {
+		broken, brokenErr := readListing(services.Source, files.Broken)
+		fixed, fixedErr := readListing(services.Source, files.Fixed)
+		diff, err := Diff{BrokenPath: broken.Path, Broken: broken.Text, FixedPath: fixed.Path, Fixed: fixed.Text}.Compare()
+		if err := errors.Join(brokenErr, fixedErr, err); err != nil {
+			return labCode{}, err
+		}
+		code.Diffs = append(code.Diffs, diffListing{diff})
+	}
+	for _, name := range lab.Code {
+		r, err := ReadRecipe(name)
+		if err != nil {
+			return labCode{}, err
+		}
+		code.Recipes = append(code.Recipes, r)
+	}
+	return code, nil
+}
+
+// ReadRecipe reads one of services.RecipeNames.
+func ReadRecipe(name string) (Recipe, error) {
+	i := slices.Index(services.RecipeNames(), name)
+	if i < 0 {
+		return Recipe{}, fmt.Errorf("no recipe is called %q; the recipes are %s", name, strings.Join(services.RecipeNames(), ", "))
+	}
+	var listings []listing
+	for _, file := range services.Recipes[i].Files() {
+		l, err := readListing(services.RecipeFiles, file)
+		if err != nil {
+			return Recipe{}, err
+		}
+		listings = append(listings, l)
+	}
+	r := Recipe{Title: services.Recipes[i].Title, Go: listings[0], Beside: listings[1:]}
+	for paragraph := range strings.SplitSeq(strings.Replace(r.Go.PackageDoc, "Package "+name, "This code", 1), "\n\n") {
+		r.About = append(r.About, strings.Join(strings.Fields(paragraph), " "))
+	}
+	if !services.Recipes[i].HasLabValues() {
+		r.About = append(r.About, "You can copy these files. Their sizes and times are examples, and can differ from the lab's.")
+	}
+	return r, nil
+}
