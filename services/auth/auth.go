@@ -7,17 +7,18 @@ import (
 	"time"
 
 	"headroom/services/auth/internal/accounts"
-	"headroom/services/labkit/labgate"
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/dbpool"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
 // Port is the default public port.
 const Port = 8081
 
-var cpuGate = gate.Spec{Name: "cpu", Kind: labgate.CPU}
+var cpuGate = gate.Spec{Name: "cpu", Kind: gate.CPU}
 
 // Config is the service's settings.
 type Config struct {
@@ -29,7 +30,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	d.Duration(&c.sessionTTL, "session.ttl", 12*time.Hour, time.Millisecond, 30*24*time.Hour, "Lifetime of a new token.")
@@ -45,7 +46,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	if err != nil {
 		return err
 	}
-	if err := livepool.Migrate(ctx, "auth", c.pool.URL, accounts.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "auth", c.pool.URL, accounts.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("auth", c.pool, srv.Gates)

@@ -8,6 +8,7 @@ import (
 
 	"headroom/services/auth/internal/accounts"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -19,11 +20,11 @@ func (r routes) register(srv *liveserver.Server) {
 	srv.Public.POST("/api/sessions", handle(r.logIn))
 	srv.Public.GET("/api/sessions/current", handle(r.introspect))
 	srv.Public.DELETE("/api/sessions/current", handle(r.logOut))
-	srv.Admin.Handle("POST /sessions", liveserver.JSON(http.StatusCreated, r.mint))
+	srv.Admin.Handle("POST /sessions", httpserver.JSON(http.StatusCreated, r.mint))
 }
 
 func handle(handler func(*gin.Context) error) gin.HandlerFunc {
-	return liveserver.Handle(func(c *gin.Context) error {
+	return httpserver.Handle(func(c *gin.Context) error {
 		c.Header("Cache-Control", "no-store")
 		err := handler(c)
 		if errors.Is(err, accounts.ErrBadPassword) || errors.Is(err, accounts.ErrBadToken) {
@@ -38,7 +39,7 @@ func (r routes) logIn(c *gin.Context) error {
 		User     string `json:"user"`
 		Password string `json:"password"`
 	}
-	if err := liveserver.ReadJSON(c.Writer, c.Request, &body); err != nil {
+	if err := httpserver.ReadJSON(c.Writer, c.Request, &body); err != nil {
 		return err
 	}
 	if body.User == "" || body.Password == "" {
@@ -53,7 +54,7 @@ func (r routes) logIn(c *gin.Context) error {
 }
 
 func (r routes) introspect(c *gin.Context) error {
-	token, err := liveserver.BearerToken(c.Request)
+	token, err := httpserver.BearerToken(c.Request)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,7 @@ func (r routes) introspect(c *gin.Context) error {
 }
 
 func (r routes) logOut(c *gin.Context) error {
-	token, err := liveserver.BearerToken(c.Request)
+	token, err := httpserver.BearerToken(c.Request)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (r routes) mint(w http.ResponseWriter, request *http.Request) (any, error) 
 	var body struct {
 		Count int `json:"count"`
 	}
-	if err := liveserver.ReadJSON(w, request, &body); err != nil {
+	if err := httpserver.ReadJSON(w, request, &body); err != nil {
 		return nil, err
 	}
 	if body.Count < 1 || body.Count > maxMinted {

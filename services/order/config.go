@@ -4,13 +4,12 @@ import (
 	"time"
 
 	"headroom/services/labkit/adaptive"
-	"headroom/services/labkit/labgate"
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/priority"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
@@ -19,11 +18,11 @@ const Port = service.Port
 
 // The gates that the reference does not have.
 var (
-	outboundGate = gate.Spec{Name: "outbound", Kind: labgate.Shared}
-	executorGate = gate.Spec{Name: "executor", Kind: labgate.Executor}
-	sessionsGate = gate.Spec{Name: "sessions", Kind: labgate.Lock}
-	nativeGate   = gate.Spec{Name: "native", Kind: labgate.Threads}
-	carriersGate = gate.Spec{Name: "carriers", Kind: labgate.Threads}
+	outboundGate = gate.Spec{Name: "outbound", Kind: gate.Shared}
+	executorGate = gate.Spec{Name: "executor", Kind: gate.Executor}
+	sessionsGate = gate.Spec{Name: "sessions", Kind: gate.Lock}
+	nativeGate   = gate.Spec{Name: "native", Kind: gate.Threads}
+	carriersGate = gate.Spec{Name: "carriers", Kind: gate.Threads}
 )
 
 // Config is the service's settings: the reference's, and those that choose a variant or inject a
@@ -43,7 +42,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	c.shop.Declare(d)

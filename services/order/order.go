@@ -12,8 +12,10 @@ import (
 	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/store"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 )
 
 // Run migrates the database and serves until ctx ends.
@@ -38,7 +40,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 	if err := prioritise(srv, live); err != nil {
 		return err
 	}
-	if err := livepool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("order", c.pool, srv.Gates)
@@ -46,7 +48,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 		return err
 	}
 	defer db.Close()
-	srv.Admin.Handle("GET /debug/leaks", liveserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+	srv.Admin.Handle("GET /debug/leaks", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
 		return db.Leaks(), nil
 	}))
 
@@ -78,7 +80,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 		Auth: shop.Client("auth"), Inventory: shop.Client("inventory"), Shipping: shop.Client("shipping"), Loyalty: shop.Client("loyalty"),
 	}
 	replace(&parts, srv.Gates)
-	parts.Register(srv.Public.Group("", liveserver.Handle(v.mount)), liveserver.Handle(v.handOff))
+	parts.Register(srv.Public.Group("", httpserver.Handle(v.mount)), httpserver.Handle(v.handOff))
 	reconciling := func(c *Config) bool { return c.reconcile }
 	return srv.Run(ctx, while(live, reconciling, shop.Reconciler.Run), while(live, reconciling, shop.Reconciler.ReportOldest))
 }

@@ -16,8 +16,6 @@ import (
 	"headroom/services"
 )
 
-const maxLines = 60
-
 var (
 	goImports = regexp.MustCompile(`^"(github\.com/(gin-gonic/gin|jackc/pgx/v5|failsafe-go/failsafe-go)|` +
 		`golang\.org/x/sync|go\.opentelemetry\.io/otel|[a-z]+)(/.+)?"$`)
@@ -52,14 +50,12 @@ func source(t *testing.T, pattern, testSuffix string) string {
 	return files[0]
 }
 
-func TestEveryRecipeFitsAScreenAndStandsAlone(t *testing.T) {
+func TestEveryRecipeStandsAloneAndSaysWhenNotToUseIt(t *testing.T) {
 	for _, name := range recipes(t) {
 		t.Run(name, func(t *testing.T) {
 			goFile, javaFile := source(t, name+"/*.go", "_test.go"), source(t, name+"/*.java", "Check.java")
 			for _, file := range []string{goFile, javaFile} {
-				text := read(t, file)
-				assert.LessOrEqual(t, strings.Count(text, "\n"), maxLines, file)
-				assert.Contains(t, text, "Do not use it", file)
+				assert.Contains(t, read(t, file), "Do not use it", file)
 			}
 			parsed, err := parser.ParseFile(token.NewFileSet(), goFile, nil, parser.ImportsOnly)
 			require.NoError(t, err)

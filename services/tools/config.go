@@ -3,10 +3,9 @@ package tools
 import (
 	"time"
 
-	"headroom/services/labkit/labgate"
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
 	"headroom/services/tools/internal/slowfs"
@@ -17,8 +16,8 @@ import (
 const Port = 8082
 
 var (
-	sharedGate  = gate.Spec{Name: "shared", Kind: labgate.Shared}
-	storageGate = gate.Spec{Name: "storage", Kind: labgate.Storage}
+	sharedGate  = gate.Spec{Name: "shared", Kind: gate.Shared}
+	storageGate = gate.Spec{Name: "storage", Kind: gate.Storage}
 )
 
 // Config is the service's settings. With nothing set, every fix is on and no fault is.
@@ -35,7 +34,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	c.pool.NeverWrites = true

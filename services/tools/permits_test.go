@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/labgate"
+	"headroom/services/platform/gate"
 )
 
 func TestCallersWhoGiveUpCannotSendTheCRMMoreCallsThanThePermits(t *testing.T) {
@@ -38,9 +38,9 @@ func TestTheDeclaredGatesAreThoseThatReport(t *testing.T) {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	declared := labgate.Describe((*Config).Declare)
+	declared := gate.Describe((*Config).Declare)
 	for _, spec := range declared {
-		assert.Contains(t, string(text), fmt.Sprintf("%s{kind=%q,resource=%q} 1", labgate.InfoMetric, spec.Kind, spec.Name))
+		assert.Contains(t, string(text), fmt.Sprintf("%s{kind=%q,resource=%q} 1", gate.InfoMetric, spec.Kind, spec.Name))
 	}
 	assert.Equal(t, len(declared), strings.Count(string(text), "headroom_gate_limit{"))
 }

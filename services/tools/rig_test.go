@@ -21,6 +21,7 @@ import (
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg/pgtest"
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
@@ -52,7 +53,7 @@ func start(t *testing.T, environ ...string) *rig {
 	environ = append(environ, "TOOLS_ADDR="+addr, "TOOLS_ADMIN_ADDR="+r.admin,
 		"TOOLS_DATABASE_URL="+r.database, "TOOLS_CRM_URL="+remote.URL, "TOOLS_POOL_MIN_IDLE=0")
 	for _, name := range []string{"request.deadline", "pool.acquire_timeout", "crm.timeout", "database_lookup.deadline", "file_scan.deadline", "crm_lookup.deadline"} {
-		environ = append(environ, liveconfig.Variable("tools."+name)+"=1m")
+		environ = append(environ, envconfig.Variable("tools."+name)+"=1m")
 	}
 	r.live, err = liveconfig.Load("tools", (*Config).Declare, environ)
 	require.NoError(t, err)

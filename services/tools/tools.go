@@ -11,6 +11,7 @@ import (
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/outbound"
 	"headroom/services/tools/internal/crm"
@@ -27,7 +28,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	if err != nil {
 		return err
 	}
-	if err := livepool.Migrate(ctx, "tools", c.pool.URL, parts.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "tools", c.pool.URL, parts.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("tools", c.pool, srv.Gates)

@@ -12,7 +12,9 @@ import (
 
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 	"headroom/stubs/internal/provider"
 )
@@ -31,7 +33,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	c.stub.Declare(d, Port, 20*time.Millisecond)
 	tokenGate.Declare(d)
 	d.Duration(&c.tokenTTL, "token.ttl", time.Minute, time.Millisecond, 24*time.Hour, "Age at which a token is refused. It applies to tokens already issued too.")
@@ -54,8 +56,8 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 		srv.Configure(c.stub.Server)
 		r.stub.Configure(c.stub)
 	})
-	srv.Public.POST("/token", liveserver.Handle(r.token))
-	srv.Public.GET("/customers/:id", liveserver.Handle(r.customer))
+	srv.Public.POST("/token", httpserver.Handle(r.token))
+	srv.Public.GET("/customers/:id", httpserver.Handle(r.customer))
 	return srv.Run(ctx)
 }
 
@@ -84,7 +86,7 @@ func (r routes) token(c *gin.Context) error {
 }
 
 func (r routes) customer(c *gin.Context) error {
-	token, err := liveserver.BearerToken(c.Request)
+	token, err := httpserver.BearerToken(c.Request)
 	if err != nil {
 		return err
 	}

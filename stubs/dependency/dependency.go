@@ -11,6 +11,8 @@ import (
 
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/envconfig"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 	"headroom/stubs/internal/provider"
 )
@@ -35,7 +37,7 @@ var Kinds = []Kind{
 type Config struct{ stub provider.Config }
 
 // Declare declares the settings of this kind of stub.
-func (k Kind) Declare(c *Config, d liveconfig.Declarer) {
+func (k Kind) Declare(c *Config, d envconfig.Declarer) {
 	c.stub.Declare(d, k.Port, 20*time.Millisecond)
 }
 
@@ -50,7 +52,7 @@ func (k Kind) Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 		srv.Configure(c.stub.Server)
 		stub.Configure(c.stub)
 	})
-	srv.Public.GET("/orders/:id", liveserver.Handle(func(c *gin.Context) error {
+	srv.Public.GET("/orders/:id", httpserver.Handle(func(c *gin.Context) error {
 		id, err := strconv.ParseInt(c.Param("id"), 10, 64)
 		if err != nil || id < 1 {
 			return problem.New(http.StatusNotFound, "an order's id is a positive whole number, not %.40q", c.Param("id"))

@@ -9,6 +9,8 @@ import (
 
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/envconfig"
+	"headroom/services/platform/httpserver"
 	"headroom/stubs/internal/provider"
 )
 
@@ -25,7 +27,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	c.stub.Declare(d, Port, 50*time.Millisecond)
 	d.Startup().Text(&c.ledgerPath, "ledger.path", "ledger.db", nil, "File that holds the ledger.")
 	d.Startup().Bool(&c.ledgerSync, "ledger.sync", true, "Flush each charge to disk. Without it the ledger survives a kill but not a power cut.")
@@ -52,9 +54,9 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) (err error) {
 		srv.Configure(c.stub.Server)
 		r.stub.Configure(c.stub)
 	})
-	srv.Public.POST("/charges", liveserver.Handle(r.charge))
-	srv.Public.POST("/charges/:key/void", liveserver.Handle(r.void))
-	srv.Admin.Handle("GET /ledger", liveserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+	srv.Public.POST("/charges", httpserver.Handle(r.charge))
+	srv.Public.POST("/charges/:key/void", httpserver.Handle(r.void))
+	srv.Admin.Handle("GET /ledger", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
 		return ledger.charges()
 	}))
 	return srv.Run(ctx)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 	"headroom/stubs/internal/provider"
 )
@@ -25,7 +25,7 @@ type routes struct {
 // charge answers 200 with the state of the key, whether or not this call decided it.
 func (r routes) charge(c *gin.Context) error {
 	var wanted charge
-	if err := liveserver.ReadJSON(c.Writer, c.Request, &wanted); err != nil {
+	if err := httpserver.ReadJSON(c.Writer, c.Request, &wanted); err != nil {
 		return err
 	}
 	if wanted.OrderID < 1 || wanted.AmountCents < 1 {

@@ -16,7 +16,7 @@ import (
 	"headroom/loadtest/internal/stack/stacktest"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/procgroup"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 func TestACopyBuildsPassesItsTestsAndSells(t *testing.T) {
@@ -69,7 +69,7 @@ func startCopy(t *testing.T, s *stack.Stack) stack.Endpoint {
 		"ORDER_REQUEST_DEADLINE=1m", "ORDER_SESSIONS_LOAD_TIMEOUT=1m", "ORDER_POOL_ACQUIRE_TIMEOUT=1m",
 	}
 	for _, name := range []string{"auth", "payment", "inventory", "shipping", "loyalty"} {
-		prefix := liveconfig.Variable("order." + name)
+		prefix := envconfig.Variable("order." + name)
 		cmd.Env = append(cmd.Env, prefix+"_URL="+s.Services[name].URL, prefix+"_TIMEOUT=1m")
 	}
 	group, err := procgroup.New()

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/catalog"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 const root = "../../.."
@@ -169,7 +169,7 @@ func TestTheExampleEnvFileHasEveryVariableAndTrueDefaults(t *testing.T) {
 		assert.Contains(t, example, variable)
 	}
 	for name, value := range catalog.Defaults() {
-		known[liveconfig.Variable(name)] = value
+		known[envconfig.Variable(name)] = value
 	}
 	for variable, value := range example {
 		assert.Equal(t, known[variable], value, variable)
@@ -183,7 +183,7 @@ func TestEveryLiveSettingCanComeFromTheEnvFile(t *testing.T) {
 		assert.NotEmpty(t, c.EnvFile, service.Name)
 		for _, d := range service.Settings {
 			if !d.Startup {
-				assert.NotContains(t, c.Environment, liveconfig.Variable(service.Name+"."+d.Name), "it would override .env")
+				assert.NotContains(t, c.Environment, envconfig.Variable(service.Name+"."+d.Name), "it would override .env")
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // A namespace is one learner's stack.
@@ -51,7 +51,7 @@ func (n namespace) programsMatchCompose(t *testing.T) {
 		c := n.workloads[service.Name].main()
 		assert.Equal(t, append([]string{service.Program}, service.Args...), c.Command)
 		for name, value := range compose[service.Name].Environment {
-			if strings.HasPrefix(name, liveconfig.Variable(service.Name+".")) && !strings.HasSuffix(name, "_TOKEN") {
+			if strings.HasPrefix(name, envconfig.Variable(service.Name+".")) && !strings.HasSuffix(name, "_TOKEN") {
 				assert.Equal(t, value, strings.ReplaceAll(c.getenv(name).Value, "$(DATABASE_PASSWORD)", "headroom"), name)
 			}
 		}
@@ -65,10 +65,10 @@ func (n namespace) programsMatchCompose(t *testing.T) {
 }
 
 func (n namespace) variablesAreSettings(t *testing.T) {
-	declared := map[string]liveconfig.Declaration{}
+	declared := map[string]envconfig.Declaration{}
 	for _, service := range catalog.Services {
 		for _, d := range service.Settings {
-			declared[liveconfig.Variable(service.Name+"."+d.Name)] = d
+			declared[envconfig.Variable(service.Name+"."+d.Name)] = d
 		}
 	}
 	for name, w := range n.workloads {
@@ -77,7 +77,7 @@ func (n namespace) variablesAreSettings(t *testing.T) {
 			if name == "postgres" || slices.Contains([]string{"GOMEMLIMIT", "DATABASE_PASSWORD", "HEADROOM_STACK"}, v.Name) {
 				continue
 			}
-			assert.True(t, name == "lab" || strings.HasPrefix(v.Name, liveconfig.Variable(name+".")), "%s does not read %s", name, v.Name)
+			assert.True(t, name == "lab" || strings.HasPrefix(v.Name, envconfig.Variable(name+".")), "%s does not read %s", name, v.Name)
 			if d, ok := declared[v.Name]; assert.True(t, ok, "%s is not a setting", v.Name) {
 				_, err := d.Parse(v.Value)
 				assert.NoError(t, err, v.Name)
@@ -105,7 +105,7 @@ func (n namespace) secretsComeFromTheSecret(t *testing.T) {
 		}
 	}
 	for _, service := range catalog.Services {
-		token := liveconfig.Variable(service.Name + ".admin.token")
+		token := envconfig.Variable(service.Name + ".admin.token")
 		assert.Equal(t, token, n.workloads[service.Name].main().getenv(token).Name)
 		assert.Equal(t, n.workloads[service.Name].main().getenv(token), n.workloads["lab"].main().getenv(token))
 	}
@@ -134,10 +134,10 @@ func (n namespace) probesAvoidThePublicPort(t *testing.T) {
 
 // setting returns the value with which a service starts.
 func (n namespace) setting(service catalog.Service, name string) string {
-	if v := n.workloads[service.Name].main().getenv(liveconfig.Variable(service.Name + "." + name)); v.Value != "" {
+	if v := n.workloads[service.Name].main().getenv(envconfig.Variable(service.Name + "." + name)); v.Value != "" {
 		return v.Value
 	}
-	return service.Settings[slices.IndexFunc(service.Settings, func(d liveconfig.Declaration) bool { return d.Name == name })].Default
+	return service.Settings[slices.IndexFunc(service.Settings, func(d envconfig.Declaration) bool { return d.Name == name })].Default
 }
 
 func (n namespace) graceCoversTheDrain(t *testing.T) {
@@ -155,7 +155,7 @@ func (n namespace) replicasShareWhatIsScarce(t *testing.T) {
 	order := n.workloads["order"]
 	assert.Greater(t, order.Spec.Replicas, 1)
 	for _, name := range []string{"order.pool.size", "order.pool.min_idle", "order.payment.permits"} {
-		each, err := strconv.Atoi(order.main().getenv(liveconfig.Variable(name)).Value)
+		each, err := strconv.Atoi(order.main().getenv(envconfig.Variable(name)).Value)
 		require.NoError(t, err, name)
 		assert.Equal(t, catalog.Defaults()[name], strconv.Itoa(each*order.Spec.Replicas), name)
 	}

@@ -9,11 +9,10 @@ import (
 	"sync"
 
 	"headroom/services/auth"
-	"headroom/services/labkit/labgate"
-	"headroom/services/labkit/liveconfig"
-	"headroom/services/labkit/liveserver"
 	"headroom/services/order"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 	"headroom/services/tools"
 	"headroom/stubs/crm"
 	"headroom/stubs/dependency"
@@ -29,12 +28,12 @@ type Service struct {
 	Stub            bool
 	Gates           []gate.Spec
 	// Settings has the start-up settings too, without the service's prefix.
-	Settings []liveconfig.Declaration
+	Settings []envconfig.Declaration
 }
 
 // Declares reports whether the service has a setting, named without the service's prefix.
 func (s Service) Declares(name string) bool {
-	return slices.ContainsFunc(s.Settings, func(d liveconfig.Declaration) bool { return d.Name == name })
+	return slices.ContainsFunc(s.Settings, func(d envconfig.Declaration) bool { return d.Name == name })
 }
 
 // Calls reports whether the service needs the address of another.
@@ -46,29 +45,29 @@ var Services = list()
 func list() []Service {
 	services := []Service{{
 		Name: "payment", Program: "payment", Port: payment.Port, Stub: true,
-		Gates: labgate.Describe((*payment.Config).Declare), Settings: liveconfig.Describe((*payment.Config).Declare),
+		Gates: gate.Describe((*payment.Config).Declare), Settings: envconfig.Describe((*payment.Config).Declare),
 	}}
 	for _, kind := range dependency.Kinds {
 		services = append(services, Service{
 			Name: kind.Name, Program: "dependency", Args: []string{kind.Name}, Port: kind.Port, Stub: true,
-			Gates: labgate.Describe(kind.Declare), Settings: liveconfig.Describe(kind.Declare),
+			Gates: gate.Describe(kind.Declare), Settings: envconfig.Describe(kind.Declare),
 		})
 	}
 	services = append(services, Service{
 		Name: "crm", Program: "crm", Port: crm.Port, Stub: true,
-		Gates: labgate.Describe((*crm.Config).Declare), Settings: liveconfig.Describe((*crm.Config).Declare),
+		Gates: gate.Describe((*crm.Config).Declare), Settings: envconfig.Describe((*crm.Config).Declare),
 	}, Service{
 		Name: "tools", Program: "tools", Port: tools.Port,
-		Gates: labgate.Describe((*tools.Config).Declare), Settings: liveconfig.Describe((*tools.Config).Declare),
+		Gates: gate.Describe((*tools.Config).Declare), Settings: envconfig.Describe((*tools.Config).Declare),
 	}, Service{
 		Name: "auth", Program: "auth", Port: auth.Port,
-		Gates: labgate.Describe((*auth.Config).Declare), Settings: liveconfig.Describe((*auth.Config).Declare),
+		Gates: gate.Describe((*auth.Config).Declare), Settings: envconfig.Describe((*auth.Config).Declare),
 	}, Service{
 		Name: "order", Program: "order", Port: order.Port,
-		Gates: labgate.Describe((*order.Config).Declare), Settings: liveconfig.Describe((*order.Config).Declare),
+		Gates: gate.Describe((*order.Config).Declare), Settings: envconfig.Describe((*order.Config).Declare),
 	})
 	for i := range services {
-		services[i].AdminPort = services[i].Port + liveserver.AdminOffset
+		services[i].AdminPort = services[i].Port + httpserver.AdminOffset
 	}
 	return services
 }
@@ -83,7 +82,7 @@ func GateNames() (names []string) {
 	return names
 }
 
-var declarations = sync.OnceValue(func() (live []liveconfig.Declaration) {
+var declarations = sync.OnceValue(func() (live []envconfig.Declaration) {
 	for _, service := range Services {
 		for _, d := range service.Settings {
 			if d.Name = service.Name + "." + d.Name; !d.Startup {
@@ -95,10 +94,10 @@ var declarations = sync.OnceValue(func() (live []liveconfig.Declaration) {
 })
 
 // Declarations lists the live settings by their full names.
-func Declarations() []liveconfig.Declaration { return slices.Clone(declarations()) }
+func Declarations() []envconfig.Declaration { return slices.Clone(declarations()) }
 
-var byName = sync.OnceValue(func() map[string]liveconfig.Declaration {
-	index := map[string]liveconfig.Declaration{}
+var byName = sync.OnceValue(func() map[string]envconfig.Declaration {
+	index := map[string]envconfig.Declaration{}
 	for _, d := range declarations() {
 		index[d.Name] = d
 	}
@@ -109,7 +108,7 @@ var byName = sync.OnceValue(func() map[string]liveconfig.Declaration {
 func Parse(name, text string) (any, error) {
 	d, ok := byName()[name]
 	if !ok {
-		return nil, fmt.Errorf("%.60q is not a live setting; did you mean %s?", name, liveconfig.Nearest(name, slices.Sorted(maps.Keys(byName()))))
+		return nil, fmt.Errorf("%.60q is not a live setting; did you mean %s?", name, envconfig.Nearest(name, slices.Sorted(maps.Keys(byName()))))
 	}
 	return d.Parse(text)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 func TestAMistypedSettingGetsTheNearestName(t *testing.T) {
@@ -18,7 +18,7 @@ func TestEveryDefaultIsValidAndEveryVariableIsDistinct(t *testing.T) {
 	for name, text := range Defaults() {
 		_, err := Parse(name, text)
 		require.NoError(t, err)
-		variables[liveconfig.Variable(name)] = true
+		variables[envconfig.Variable(name)] = true
 	}
 	require.Len(t, variables, len(Declarations()))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/settings.md")
@@ -29,7 +29,7 @@ func TestTheSettingsPageMatchesTheDeclarations(t *testing.T) {
 
 // A row is a declaration and the prefixes under which it stands with the same default.
 type row struct {
-	liveconfig.Declaration
+	envconfig.Declaration
 	prefixes []string
 }
 

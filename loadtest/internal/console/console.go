@@ -16,7 +16,7 @@ import (
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/procgroup"
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 )
 
 //go:embed page/*.html page/*.css page/*.js
@@ -102,7 +102,7 @@ type api map[string]func(http.ResponseWriter, *http.Request) (any, error)
 
 func (a api) addTo(mux *http.ServeMux) {
 	for pattern, handler := range a {
-		mux.Handle(pattern, liveserver.JSON(http.StatusOK, handler))
+		mux.Handle(pattern, httpserver.JSON(http.StatusOK, handler))
 	}
 }
 

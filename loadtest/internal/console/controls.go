@@ -13,7 +13,7 @@ import (
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -40,7 +40,7 @@ func (c *console) controlRoutes(mux *http.ServeMux) {
 
 func (c *console) patch(w http.ResponseWriter, r *http.Request) (any, error) {
 	var values map[string]string
-	if err := liveserver.ReadJSON(w, r, &values); err != nil {
+	if err := httpserver.ReadJSON(w, r, &values); err != nil {
 		return nil, err
 	}
 	for name, value := range values {
@@ -57,7 +57,7 @@ func (c *console) patch(w http.ResponseWriter, r *http.Request) (any, error) {
 // setLoad takes a rate for each stream. One that is left out is not sent.
 func (c *console) setLoad(w http.ResponseWriter, r *http.Request) (any, error) {
 	var rates map[string]int
-	if err := liveserver.ReadJSON(w, r, &rates); err != nil {
+	if err := httpserver.ReadJSON(w, r, &rates); err != nil {
 		return nil, err
 	}
 	var streams []spec.Stream

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -31,7 +31,7 @@ func Token(dir string, addr net.Addr) (string, error) {
 }
 
 func (c *console) hasToken(r *http.Request) bool {
-	given, _ := liveserver.BearerToken(r)
+	given, _ := httpserver.BearerToken(r)
 	return c.Token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(c.Token)) == 1
 }
 
@@ -40,7 +40,7 @@ func (c *console) hasToken(r *http.Request) bool {
 func (c *console) guard(next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	check := func(r *http.Request) error {
-		local := liveserver.IsLoopback(r.Host)
+		local := httpserver.IsLoopback(r.Host)
 		switch {
 		case origins.Check(r) != nil:
 			return problem.New(http.StatusForbidden, "the console takes no requests from other sites")

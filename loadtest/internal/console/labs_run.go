@@ -14,7 +14,7 @@ import (
 
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -52,7 +52,7 @@ func (c *console) startRun(w http.ResponseWriter, r *http.Request) (any, error) 
 	var body struct {
 		Prediction *int `json:"prediction"`
 	}
-	if err := liveserver.ReadJSON(w, r, &body); err != nil {
+	if err := httpserver.ReadJSON(w, r, &body); err != nil {
 		return nil, err
 	}
 	choices, _ := lab.Ballot()

@@ -12,7 +12,7 @@ import (
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/mystery"
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -65,7 +65,7 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 	var body struct {
 		Seed *int64 `json:"seed"`
 	}
-	if err := liveserver.ReadJSON(w, r, &body); err != nil {
+	if err := httpserver.ReadJSON(w, r, &body); err != nil {
 		return nil, err
 	}
 	seed := rand.Uint64N(1000)

@@ -13,7 +13,7 @@ import (
 	"headroom/loadtest/internal/mystery"
 	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -21,7 +21,7 @@ var errNoMystery = refusal(errors.New("no mystery is on; start one first"))
 
 func (c *console) answerMystery(w http.ResponseWriter, r *http.Request) (any, error) {
 	var guess mystery.Guess
-	if err := liveserver.ReadJSON(w, r, &guess); err != nil {
+	if err := httpserver.ReadJSON(w, r, &guess); err != nil {
 		return nil, err
 	}
 	if err := guess.Validate(); err != nil {

@@ -7,13 +7,13 @@ import (
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/mystery"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // catalog is what does not change while the stack is up.
 func (c *console) catalog(http.ResponseWriter, *http.Request) (any, error) {
 	type declaration struct {
-		liveconfig.Declaration
+		envconfig.Declaration
 		World bool `json:"world"`
 	}
 	var declarations []declaration

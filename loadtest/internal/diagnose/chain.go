@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -58,11 +57,11 @@ func holdsAcross(g, inner result.ObservedGate) bool {
 	switch {
 	case inner.Service != g.Service:
 		return guards(g, inner.Service)
-	case kind(inner) == labgate.Connections:
+	case kind(inner) == gate.Connections:
 		return false
-	case kind(g) == labgate.Connections:
+	case kind(g) == gate.Connections:
 		return true
-	case kind(g) == labgate.Workers:
+	case kind(g) == gate.Workers:
 		// Shares come from holds that have ended, so those that are stuck are counted by heads.
 		return g.Inside[inner.Resource] >= much || inner.InUse+inner.Waiting >= much*g.InUse
 	}
@@ -72,7 +71,7 @@ func holdsAcross(g, inner result.ObservedGate) bool {
 // name is a gate as a person would call it.
 func name(g result.ObservedGate) string {
 	switch {
-	case kind(g) == labgate.Capacity:
+	case kind(g) == gate.Capacity:
 		return g.Service + " itself"
 	case g.Service == "order":
 		return g.Resource
@@ -83,11 +82,11 @@ func name(g result.ObservedGate) string {
 // slots is what a gate of this kind has.
 func slots(g result.ObservedGate) string {
 	switch kind(g) {
-	case gate.Pool, labgate.Connections:
+	case gate.Pool, gate.Connections:
 		return "connections"
-	case labgate.Workers, labgate.Executor:
+	case gate.Workers, gate.Executor:
 		return "workers"
-	case gate.Dependency, labgate.Shared, gate.Admission:
+	case gate.Dependency, gate.Shared, gate.Admission:
 		return "permits"
 	}
 	return "slots"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
+	"headroom/services/platform/gate"
 )
 
 func cannotTell(reasons ...string) result.Diagnosis {
@@ -81,7 +81,7 @@ func (s stack) unseen() (parts []string) {
 
 // stuck finds requests that hang, which no count of answers shows.
 func (s stack) stuck() (holds []string) {
-	for _, g := range s.where(func(g result.ObservedGate) bool { return kind(g) != labgate.Connections && isHung(g) }) {
+	for _, g := range s.where(func(g result.ObservedGate) bool { return kind(g) != gate.Connections && isHung(g) }) {
 		holds = append(holds, fmt.Sprintf("no holder of %s has finished, and the oldest has lasted %.0f s", name(g), g.OldestMS/1000))
 	}
 	return holds

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -19,21 +18,21 @@ func (s stack) explain(g result.ObservedGate) (resource string, _ Cause, why []s
 	case gate.Pool:
 		cause, why := s.explainPool(g)
 		return g.Resource, cause, why
-	case labgate.Capacity:
+	case gate.Capacity:
 		return s.explainProvider(g)
-	case labgate.Connections:
+	case gate.Connections:
 		return g.Resource, ConnectionLimit, []string{"No other gate is full, so it is idle or slow clients that hold the connections"}
-	case labgate.Workers, labgate.Executor:
+	case gate.Workers, gate.Executor:
 		return g.Resource, TooFewWorkers, s.spending(g)
-	case labgate.Lock:
+	case gate.Lock:
 		return g.Resource, CallUnderLock, s.spending(g)
-	case labgate.Shared:
+	case gate.Shared:
 		return g.Resource, SharedLimit, s.spending(g)
-	case labgate.CPU:
+	case gate.CPU:
 		return g.Resource, CPUSaturated, []string{ceiling(g)}
-	case labgate.Threads:
+	case gate.Threads:
 		return g.Resource, BlockedThreads, []string{fmt.Sprintf("One call has blocked its thread for %.0f ms", g.OldestMS)}
-	case labgate.Storage:
+	case gate.Storage:
 		return g.Resource, ProviderOverloaded, []string{ceiling(g)}
 	default:
 		return s.explainBulkhead(g)

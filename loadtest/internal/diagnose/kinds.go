@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -16,9 +15,9 @@ func kind(g result.ObservedGate) gate.Kind {
 // savedKinds is for results and services that report no kinds. The names are those that they were
 // released with, so a new or renamed gate needs no change here.
 var savedKinds = map[string]gate.Kind{
-	"connections": labgate.Connections, "workers": labgate.Workers, "executor": labgate.Executor,
-	"db": gate.Pool, "sessions": labgate.Lock, "outbound": labgate.Shared, "shared": labgate.Shared,
-	"cpu": labgate.CPU, "native": labgate.Threads, "carriers": labgate.Threads, "storage": labgate.Storage, "capacity": labgate.Capacity,
+	"connections": gate.Connections, "workers": gate.Workers, "executor": gate.Executor,
+	"db": gate.Pool, "sessions": gate.Lock, "outbound": gate.Shared, "shared": gate.Shared,
+	"cpu": gate.CPU, "native": gate.Threads, "carriers": gate.Threads, "storage": gate.Storage, "capacity": gate.Capacity,
 	"auth": gate.Dependency, "payment": gate.Dependency, "inventory": gate.Dependency, "shipping": gate.Dependency, "loyalty": gate.Dependency, "crm": gate.Dependency,
 	"summary": gate.Admission, "token": gate.Admission,
 	"database_lookup": gate.Admission, "file_scan": gate.Admission, "crm_lookup": gate.Admission,

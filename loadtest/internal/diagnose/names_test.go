@@ -18,7 +18,6 @@ import (
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/scrape"
 	"headroom/loadtest/internal/stack/stacktest"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -58,7 +57,7 @@ func TestTheServicesDeclareTheGatesThatADiagnosisExpects(t *testing.T) {
 		}
 	}
 	assert.Subset(t, all, []gate.Spec{
-		{Name: diagnose.PoolName, Kind: gate.Pool}, {Name: diagnose.CPUName, Kind: labgate.CPU}, {Name: diagnose.ThreadsName, Kind: labgate.Threads},
+		{Name: diagnose.PoolName, Kind: gate.Pool}, {Name: diagnose.CPUName, Kind: gate.CPU}, {Name: diagnose.ThreadsName, Kind: gate.Threads},
 	})
 }
 

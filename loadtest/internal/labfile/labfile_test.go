@@ -13,7 +13,8 @@ import (
 
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/yamlfile"
-	"headroom/services/labkit/harness/seeded"
+	"headroom/services"
+	"headroom/services/platform/seeded"
 )
 
 const sample = `schema: 1
@@ -142,6 +143,25 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		_, err := open(t, strings.Replace(sample, c.from, c.to, 1))
 		require.ErrorContains(t, err, "lab.yaml:"+c.line+": ", c.want)
 		assert.ErrorContains(t, err, c.want)
+	}
+}
+
+func TestEverySourceFileThatAnOlderLabFileCanNameIsFound(t *testing.T) {
+	for _, old := range strings.Fields(`
+		order/internal/checkout/checkout_cancel_unknown.go order/internal/checkout/checkout_one_tx.go
+		order/internal/checkout/checkout_retry_unkeyed.go order/internal/checkout/checkout_second_connection.go
+		order/internal/checkout/checkout_split_tx.go
+		order/internal/handoff/handoff.go order/internal/handoff/handoff_detach.go order/internal/handoff/handoff_wait.go
+		order/internal/receipt/device_native.go order/internal/receipt/device_pinned.go
+		order/internal/sessions/lookup_locked.go order/internal/sessions/lookup_narrow.go order/internal/sessions/lookup_single_flight.go
+		tools/internal/crm/token_in_lock.go tools/internal/crm/token_single_flight.go`) {
+		lab, err := open(t, sample+"diff: [{broken: "+old+", fixed: "+old+"}]\n")
+		require.NoError(t, err, old)
+		for _, found := range []string{lab.Diffs[0].Broken, lab.Diffs[0].Fixed} {
+			assert.Equal(t, filepath.Base(old), filepath.Base(found))
+			_, err = services.Source.ReadFile(found)
+			assert.NoError(t, err)
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"headroom/loadtest"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/yamlfile"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 const fileName = "lab.yaml"
@@ -56,7 +56,7 @@ func Open(nameOrPath string) (*spec.Lab, error) {
 	file := nameOrPath
 	info, err := os.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) && yamlfile.IsName(file) && len(names) > 0 {
-		return nil, fmt.Errorf("no lab or file is called %q; did you mean %q? 'lab list' names them all", file, liveconfig.Nearest(file, names))
+		return nil, fmt.Errorf("no lab or file is called %q; did you mean %q? 'lab list' names them all", file, envconfig.Nearest(file, names))
 	}
 	if err == nil && info.IsDir() {
 		file = filepath.Join(file, fileName)

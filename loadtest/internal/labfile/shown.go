@@ -1,6 +1,7 @@
 package labfile
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -61,10 +62,23 @@ func readDiffs(n *yamlfile.Value) []spec.Diff {
 	var diffs []spec.Diff
 	for _, item := range n.List(0) {
 		item.Keys("broken fixed", "")
-		diff := spec.Diff{Broken: item.Get("broken").Text(), Fixed: item.Get("fixed").Text()}
-		item.Get("broken").OneOf("source file", diff.Broken, files)
-		item.Get("fixed").OneOf("source file", diff.Fixed, files)
-		diffs = append(diffs, diff)
+		diffs = append(diffs, spec.Diff{Broken: readSource(item.Get("broken"), files), Fixed: readSource(item.Get("fixed"), files)})
 	}
 	return diffs
+}
+
+// moved has the present path of each source file that older lab files name by another.
+var moved = map[string]string{
+	"order/internal/checkout/checkout_cancel_unknown.go":    "order/internal/broken/checkout_cancel_unknown.go",
+	"order/internal/checkout/checkout_one_tx.go":            "order/internal/broken/checkout_one_tx.go",
+	"order/internal/checkout/checkout_retry_unkeyed.go":     "order/internal/broken/checkout_retry_unkeyed.go",
+	"order/internal/checkout/checkout_second_connection.go": "order/internal/broken/checkout_second_connection.go",
+	"order/internal/sessions/lookup_locked.go":              "order/internal/broken/lookup_locked.go",
+	"order/internal/sessions/lookup_narrow.go":              "order/internal/broken/lookup_narrow.go",
+}
+
+func readSource(n *yamlfile.Value, files []string) string {
+	path := cmp.Or(moved[n.Text()], n.Text())
+	n.OneOf("source file", path, files)
+	return path
 }

@@ -9,7 +9,7 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // LabWindow is a lab stopped at the start of one of its windows: the faults before it have happened, and
@@ -28,7 +28,7 @@ func NewLabWindow(lab *spec.Lab, window string) (LabWindow, error) {
 		}
 		names = append(names, w.Name)
 	}
-	return LabWindow{}, fmt.Errorf("%s has no window %q; did you mean %q?", lab.Name, window, liveconfig.Nearest(window, names))
+	return LabWindow{}, fmt.Errorf("%s has no window %q; did you mean %q?", lab.Name, window, envconfig.Nearest(window, names))
 }
 
 // Variants lists the names of the lab's variants.
@@ -46,7 +46,7 @@ func (lw LabWindow) Settings(variant string) (map[string]string, error) {
 	i := slices.Index(names, variant)
 	if i < 0 {
 		return nil, fmt.Errorf("%s has no variant %q; did you mean %q? It has %s",
-			lw.Lab.Name, variant, liveconfig.Nearest(variant, names), strings.Join(names, ", "))
+			lw.Lab.Name, variant, envconfig.Nearest(variant, names), strings.Join(names, ", "))
 	}
 	plan := lw.Lab.Short.PlanFor(lw.Lab.Variants[i], nil)
 	if slices.ContainsFunc(plan.Faults, func(f spec.Fault) bool { return f.Session != nil || f.EndsPostgres() }) {

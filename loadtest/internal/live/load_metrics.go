@@ -13,7 +13,7 @@ import (
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/platform/telemetry"
+	"headroom/services/platform/gate"
 )
 
 // The values of the label stack. Dashboards show the one that headroom_stage names.
@@ -63,7 +63,7 @@ func NewLoadMetrics(kind string) *LoadMetrics {
 			Name: "headroom_load_requests_total", Help: "Requests that k6 finished.",
 		}, []string{"stream", "outcome"}),
 		duration: metric.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "headroom_load_duration_seconds", Help: "Latency that k6 saw, of requests that were not shed.", Buckets: telemetry.SecondsBuckets(),
+			Name: "headroom_load_duration_seconds", Help: "Latency that k6 saw, of requests that were not shed.", Buckets: gate.SecondsBuckets(),
 		}, []string{"stream"}),
 	}
 	m.name("", "")

@@ -8,7 +8,7 @@ import (
 
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // The first sessions are the regulars of shop.js. The most is what fits in one environment variable;
@@ -23,7 +23,7 @@ func (d Driver) RunOn(ctx context.Context, s *stack.Stack, load Load) (err error
 		for _, replica := range s.Each(name) {
 			urls = append(urls, replica.URL)
 		}
-		load.URLs[liveconfig.Variable(name+".url")] = strings.Join(urls, ",")
+		load.URLs[envconfig.Variable(name+".url")] = strings.Join(urls, ",")
 	}
 	if NeedsNginx(load.Streams) {
 		url, stop, err := startNginx(ctx, d.Group, s.Services["order"].URL)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 const mostSlots = 100_000
@@ -42,7 +42,7 @@ func parseResource(spec string) (Resource, error) {
 	if !resourceName.MatchString(r.Name) || fields == "" {
 		return r, errors.New("want a name, a colon and its figures, such as db:hold=20ms,slots=10")
 	}
-	keys := liveconfig.Describe(func(unused *Resource, d liveconfig.Declarer) {
+	keys := envconfig.Describe(func(unused *Resource, d envconfig.Declarer) {
 		d.Duration(&unused.Hold, "hold", time.Second, time.Microsecond, time.Hour, "")
 		d.Float(&unused.Calls, "calls", 1, 0.001, 1000, "")
 		d.Int(&unused.Slots, "slots", 1, 1, mostSlots, "")
@@ -55,7 +55,7 @@ func parseResource(spec string) (Resource, error) {
 	for field := range strings.SplitSeq(fields, ",") {
 		key, text, _ := strings.Cut(field, "=")
 		key = strings.TrimSpace(key)
-		i := slices.IndexFunc(keys, func(d liveconfig.Declaration) bool { return d.Name == key })
+		i := slices.IndexFunc(keys, func(d envconfig.Declaration) bool { return d.Name == key })
 		if i < 0 || given[key] != nil {
 			return r, fmt.Errorf("at %.20q: give each of hold, calls, slots, shared, wait, queue and p99 at most once, with a point for decimals", field)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -107,7 +106,7 @@ func fullest(gates []result.ObservedGate) result.ObservedGate {
 // label gives a provider's own capacity the provider's name.
 func label(g result.ObservedGate) string {
 	switch {
-	case gate.Kind(g.Kind) == labgate.Capacity:
+	case gate.Kind(g.Kind) == gate.Capacity:
 		return g.Service
 	case g.Service == "order":
 		return g.Resource

@@ -7,7 +7,6 @@ import (
 
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/gate"
 )
 
@@ -57,7 +56,7 @@ func (e evidence) noBulkheadToBlame() string {
 }
 
 func (e evidence) noProviderFull() string {
-	return when(!slices.ContainsFunc(e.ofKind(labgate.Capacity), result.ObservedGate.Full), "No provider had a queue of calls.")
+	return when(!slices.ContainsFunc(e.ofKind(gate.Capacity), result.ObservedGate.Full), "No provider had a queue of calls.")
 }
 
 func (e evidence) noCallWithConnection() string {

@@ -8,7 +8,7 @@ import (
 
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/scrape"
-	"headroom/services/labkit/labgate"
+	"headroom/services/platform/gate"
 )
 
 // Summarise turns samples, oldest first, into an observation with no stacks.
@@ -79,7 +79,7 @@ func (h history) gate(service, resource string) result.ObservedGate {
 		Calls: h.perSecond(total(calls)), Failed: h.perSecond(calls["failed"] + calls["shed"]), TimedOut: h.perSecond(calls["timeout"] + calls["deadline"]),
 		Retries: h.rate("headroom_dependency_retries_total", its...), BreakerOpen: h.mean("headroom_dependency_breaker_state", its...) > 0,
 	}
-	for kind := range h.last().By(labgate.InfoMetric, "kind", its...) {
+	for kind := range h.last().By(gate.InfoMetric, "kind", its...) {
 		g.Kind = kind
 	}
 	if held == 0 || holds == 0 {

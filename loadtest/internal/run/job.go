@@ -11,7 +11,7 @@ import (
 	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // Choices are what a person may change about a lab without editing it.
@@ -51,7 +51,7 @@ func NewJob(lab *spec.Lab, choices Choices) (*Job, error) {
 	}
 	for _, name := range choices.Variants {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%s has no variant %q; did you mean %q?", lab.Name, name, liveconfig.Nearest(name, names))
+			return nil, fmt.Errorf("%s has no variant %q; did you mean %q?", lab.Name, name, envconfig.Nearest(name, names))
 		}
 	}
 	for _, v := range job.Variants {

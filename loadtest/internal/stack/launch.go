@@ -15,7 +15,7 @@ import (
 
 	"headroom/services/labkit/harness/localpg"
 	"headroom/services/labkit/harness/procgroup"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // PostgresProcess is the name by which a Running knows its own database server.
@@ -147,7 +147,7 @@ func (p plan) startService(ctx context.Context, m member, values map[string]stri
 	cmd.Env = append([]string{}, p.env...)
 	for name, value := range values {
 		if strings.HasPrefix(name, m.Name+".") {
-			cmd.Env = append(cmd.Env, liveconfig.Variable(name)+"="+value)
+			cmd.Env = append(cmd.Env, envconfig.Variable(name)+"="+value)
 		}
 	}
 	child, err := p.group.Spawn(m.process, cmd, p.logs[m.process])

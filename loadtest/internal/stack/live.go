@@ -18,7 +18,7 @@ import (
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg"
 	"headroom/services/labkit/harness/procgroup"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/telemetry"
 )
 
@@ -150,10 +150,10 @@ func awaitPorts(ports []Port) error {
 func inherited(wiring map[string]string, notify func(string)) []string {
 	prefixes := []string{"OTEL_", "GOMAXPROCS=", "GOMEMLIMIT=", "GOGC=", "GODEBUG=", "GORACE=", "TZ="}
 	for _, service := range catalog.Services {
-		prefixes = append(prefixes, liveconfig.Variable(service.Name)+"_")
+		prefixes = append(prefixes, envconfig.Variable(service.Name)+"_")
 	}
 	for name := range wiring {
-		if variable := liveconfig.Variable(name); os.Getenv(variable) != "" {
+		if variable := envconfig.Variable(name); os.Getenv(variable) != "" {
 			notify(variable + " is ignored: this stack connects its own services")
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"os"
 	"time"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // An Endpoint says where one service runs.
@@ -84,7 +84,7 @@ func ask(ctx context.Context, service, method, url string, body any) ([]byte, er
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if token := os.Getenv(liveconfig.Variable(service + ".admin.token")); token != "" {
+	if token := os.Getenv(envconfig.Variable(service + ".admin.token")); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	answer, err := send(request)

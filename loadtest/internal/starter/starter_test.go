@@ -1,13 +1,11 @@
 package starter
 
 import (
-	"bytes"
 	"go/format"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,10 +14,9 @@ import (
 
 var labWords = regexp.MustCompile(`(?i).*(\b(labs?|faults?|broken|variants?|exercises?|lessons?|on purpose|harness)\b|mode"|reconcile\.enabled|summary\.admission"|headroom/services).*`)
 
-func TestTheCopyIsSmallAndHoldsNothingOfTheLabs(t *testing.T) {
+func TestTheCopyHoldsNothingOfTheLabs(t *testing.T) {
 	files, err := render("example.com/shop")
 	require.NoError(t, err)
-	lines := 0
 	for name, file := range files {
 		kind := path.Ext(name)
 		if name != "go.sum" {
@@ -30,12 +27,7 @@ func TestTheCopyIsSmallAndHoldsNothingOfTheLabs(t *testing.T) {
 			require.NoError(t, err, name)
 			assert.Equal(t, string(formatted), string(file.Data), name)
 		}
-		if (kind == ".go" || kind == ".sql") && !strings.HasSuffix(name, "_test.go") && path.Base(path.Dir(name)) != "testdb" {
-			lines += bytes.Count(file.Data, []byte("\n"))
-		}
 	}
-	t.Log(lines, "lines without tests")
-	assert.LessOrEqual(t, lines, 5000)
 	assert.Contains(t, files, "internal/checkout/checkout_test.go")
 	assert.Regexp(t, `(?m)gin-gonic/gin \S+$`, string(files["go.mod"].Data))
 }

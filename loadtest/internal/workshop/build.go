@@ -20,14 +20,14 @@ const mainFile = `package main
 import (
 	"context"
 
+	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/liveserver"
 	"headroom/services/order"
 	exercise "` + module + `"
-	"headroom/services/platform/server"
-	"headroom/services/platform/settings"
 )
 
 func main() {
-	server.Main("order", (*order.Config).Declare, func(ctx context.Context, live *settings.Live[order.Config]) error {
+	liveserver.Main("order", (*order.Config).Declare, func(ctx context.Context, live *liveconfig.Live[order.Config]) error {
 		return order.RunWith(ctx, live, exercise.Replace)
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"headroom/loadtest"
 	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/spec"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // An Exercise is a task in one file. Its Lab has its name, the task as the lesson, and the check's load.
@@ -70,7 +70,7 @@ func Find(name string) (*Exercise, error) {
 		}
 		names = append(names, e.Name)
 	}
-	return nil, fmt.Errorf("no exercise is called %.40q; did you mean %q? 'lab exercise' lists them", name, liveconfig.Nearest(name, names))
+	return nil, fmt.Errorf("no exercise is called %.40q; did you mean %q? 'lab exercise' lists them", name, envconfig.Nearest(name, names))
 }
 
 func (e *Exercise) rules() (rules []Rule) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 const maxItems = 50 // in any list
@@ -129,7 +129,7 @@ func (v *Value) Keys(required, optional string) {
 func (v *Value) OneOf(what, name string, valid []string) int {
 	i := slices.Index(valid, name)
 	if i < 0 && v != nil && v.err == nil {
-		v.Fail("unknown %s %q; did you mean %q?", what, name, liveconfig.Nearest(name, valid))
+		v.Fail("unknown %s %q; did you mean %q?", what, name, envconfig.Nearest(name, valid))
 	}
 	return i
 }

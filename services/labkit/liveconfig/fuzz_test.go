@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
@@ -17,7 +18,7 @@ func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
-		variable := liveconfig.Variable("shop." + names[int(which)%len(names)])
+		variable := envconfig.Variable("shop." + names[int(which)%len(names)])
 		live, err := liveconfig.Load("shop", (*config).declare, []string{variable + "=" + text})
 		padded, paddedErr := liveconfig.Load("shop", (*config).declare, []string{variable + "= " + text + " \r"})
 		if err != nil {

@@ -1,3 +1,4 @@
+// Package liveconfig lets the settings that envconfig declares change while a service runs.
 package liveconfig
 
 import (
@@ -15,8 +16,8 @@ import (
 // Live is the configuration of a running service. Each patch makes a new C, so a reader sees the
 // whole of a patch or none of it.
 type Live[C any] struct {
-	declare      func(*C, Declarer)
-	declarations []Declaration
+	declare      func(*C, envconfig.Declarer)
+	declarations []envconfig.Declaration
 	current      atomic.Pointer[envconfig.Loaded[C]]
 
 	mu       sync.Mutex // held while watchers run, so that they see patches in order
@@ -27,7 +28,7 @@ type Live[C any] struct {
 
 // Load reads the settings of a service from environ, which has the form of os.Environ.
 // A blank variable counts as unset.
-func Load[C any](service string, declare func(*C, Declarer), environ []string) (*Live[C], error) {
+func Load[C any](service string, declare func(*C, envconfig.Declarer), environ []string) (*Live[C], error) {
 	loaded, err := envconfig.Load(service, declare, environ)
 	if err != nil {
 		return nil, err
@@ -80,7 +81,7 @@ func (l *Live[C]) Patch(patch map[string]*string) error {
 	return nil
 }
 
-func (l *Live[C]) find(name string) (Declaration, error) {
+func (l *Live[C]) find(name string) (envconfig.Declaration, error) {
 	var valid []string
 	for _, d := range l.declarations {
 		switch {
@@ -92,11 +93,11 @@ func (l *Live[C]) find(name string) (Declaration, error) {
 			valid = append(valid, d.Name)
 		}
 	}
-	return Declaration{}, fmt.Errorf("%.60q is not a setting; did you mean %s?", name, Nearest(name, valid))
+	return envconfig.Declaration{}, fmt.Errorf("%.60q is not a setting; did you mean %s?", name, envconfig.Nearest(name, valid))
 }
 
 // Declarations lists the service's settings.
-func (l *Live[C]) Declarations() []Declaration { return l.declarations }
+func (l *Live[C]) Declarations() []envconfig.Declaration { return l.declarations }
 
 // Values returns the live settings, ready for JSON.
 func (l *Live[C]) Values() map[string]any {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 type config struct {
@@ -19,7 +20,7 @@ type config struct {
 	mode, secret string
 }
 
-func (c *config) declare(d liveconfig.Declarer) {
+func (c *config) declare(d envconfig.Declarer) {
 	d.Under("pool").Int(&c.size, "size", 32, 1, 100, "")
 	d.Under("pool").Duration(&c.wait, "wait", time.Second, 0, time.Minute, "")
 	d.Float(&c.rate, "rate", 0.5, 0, 1, "")

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/platform/dbpool"
+	"headroom/services/platform/envconfig"
 )
 
 // Config is dbpool.Config with the faults and the switches that break a pool.
@@ -34,7 +34,7 @@ type Shape struct {
 }
 
 // Declare declares dbpool's gate and settings, the faults and the switches.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	base := dbpool.Config{Gate: c.Gate}
 	base.Declare(d)
 	d.Derive(func() {

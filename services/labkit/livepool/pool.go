@@ -5,7 +5,6 @@ package livepool
 
 import (
 	"context"
-	"io/fs"
 	"net"
 	"sync/atomic"
 	"time"
@@ -18,14 +17,6 @@ import (
 	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 )
-
-// ErrCommitUnknown is dbpool.ErrCommitUnknown.
-var ErrCommitUnknown = dbpool.ErrCommitUnknown
-
-// Migrate is dbpool.Migrate.
-func Migrate(ctx context.Context, service, url string, files fs.FS) error {
-	return dbpool.Migrate(ctx, service, url, files)
-}
 
 // Pool is a dbpool.Pool that can be resized and broken while it runs.
 type Pool struct {

@@ -23,9 +23,9 @@ type Settings interface {
 }
 
 func patchSettings(live Settings) http.Handler {
-	return JSON(http.StatusOK, func(w http.ResponseWriter, r *http.Request) (any, error) {
+	return httpserver.JSON(http.StatusOK, func(w http.ResponseWriter, r *http.Request) (any, error) {
 		var body map[string]json.RawMessage
-		if err := ReadJSON(w, r, &body); err != nil {
+		if err := httpserver.ReadJSON(w, r, &body); err != nil {
 			return nil, err
 		}
 		patch := map[string]*string{}

@@ -3,17 +3,16 @@ package liveserver
 import (
 	"time"
 
-	"headroom/services/labkit/labgate"
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/telemetry"
 )
 
 // WorkersGate limits the requests that are handled at once.
-var WorkersGate = gate.Spec{Name: "workers", Kind: labgate.Workers}
+var WorkersGate = gate.Spec{Name: "workers", Kind: gate.Workers}
 
-var connectionsGate = gate.Spec{Name: "connections", Kind: labgate.Connections}
+var connectionsGate = gate.Spec{Name: "connections", Kind: gate.Connections}
 
 // Config is httpserver.Config with the limits of a servlet container. A zero limit leaves things as they are.
 type Config struct {
@@ -31,7 +30,7 @@ type Config struct {
 }
 
 // Declare declares the gates and settings of a service whose default public port is port.
-func (c *Config) Declare(d liveconfig.Declarer, port int) {
+func (c *Config) Declare(d envconfig.Declarer, port int) {
 	var base httpserver.Config
 	base.Declare(d, port)
 	d.Derive(func() {

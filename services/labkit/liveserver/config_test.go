@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/httpserver"
 )
 
@@ -19,7 +20,7 @@ func TestAZeroConfigAdmitsRequests(t *testing.T) {
 
 func TestEverySettingOfHTTPServerReachesIt(t *testing.T) {
 	environ := []string{"SHOP_ADMIN_TOKEN=t", "SHOP_REQUEST_DEADLINE=1m"}
-	want, err := liveconfig.Load("shop", func(c *httpserver.Config, d liveconfig.Declarer) { c.Declare(d, 0) }, environ)
+	want, err := liveconfig.Load("shop", func(c *httpserver.Config, d envconfig.Declarer) { c.Declare(d, 0) }, environ)
 	require.NoError(t, err)
 	got, err := liveconfig.Load("shop", declare, environ)
 	require.NoError(t, err)

@@ -18,12 +18,14 @@ import (
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/platform/deadline"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func declare(c *Config, d liveconfig.Declarer) { c.Declare(d, 0) }
+func declare(c *Config, d envconfig.Declarer) { c.Declare(d, 0) }
 
 type running struct {
 	*Server
@@ -46,9 +48,9 @@ func start(t *testing.T, environ ...string) running {
 
 	released := make(chan struct{})
 	s.Public.GET("/panic", func(*gin.Context) { panic("internal detail") })
-	s.Public.Any("/hold", Handle(func(c *gin.Context) error {
+	s.Public.Any("/hold", httpserver.Handle(func(c *gin.Context) error {
 		if c.Request.Method == http.MethodPost {
-			if err := ReadJSON(c.Writer, c.Request, new(any)); err != nil {
+			if err := httpserver.ReadJSON(c.Writer, c.Request, new(any)); err != nil {
 				return err
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/testdb"
@@ -40,7 +39,7 @@ func TestAPoolReportsUnderTheNameOfItsGate(t *testing.T) {
 	require.ErrorAs(t, exec(t.Context(), p, "SELECT pg_terminate_backend(pg_backend_pid())"), &rejection)
 	assert.Equal(t, "replica", rejection.Resource)
 	assert.Equal(t, []gate.Spec{{Name: "replica", Kind: gate.Pool}},
-		labgate.Describe(func(c *Config, d envconfig.Declarer) { c.Gate = "replica"; c.Declare(d) }))
+		gate.Describe(func(c *Config, d envconfig.Declarer) { c.Gate = "replica"; c.Declare(d) }))
 }
 
 func TestATransactionTakesOptions(t *testing.T) { assertOptionsApply(t, newPool(t)) }

@@ -12,14 +12,13 @@ import (
 	otelprom "go.opentelemetry.io/otel/exporters/prometheus"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 
-	"headroom/services/labkit/labgate"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
 func TestAGateBringsItsKindAndItsBucketsToAnyProvider(t *testing.T) {
 	spec := gate.Spec{Name: "db", Kind: gate.Pool}
-	assert.Equal(t, []gate.Spec{spec}, labgate.Describe(func(_ *gate.Config, d envconfig.Declarer) { spec.Declare(d.Under("any")) }))
+	assert.Equal(t, []gate.Spec{spec}, gate.Describe(func(_ *gate.Config, d envconfig.Declarer) { spec.Declare(d.Under("any")) }))
 
 	registry := prometheus.NewRegistry()
 	exporter, err := otelprom.New(otelprom.WithRegisterer(registry), otelprom.WithoutScopeInfo())
@@ -32,8 +31,8 @@ func TestAGateBringsItsKindAndItsBucketsToAnyProvider(t *testing.T) {
 	slot.Release()
 
 	text := assert.HTTPBody(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP, http.MethodGet, "/", nil)
-	assert.Contains(t, text, labgate.InfoMetric+`{kind="pool",resource="db"} 1`)
-	assert.Equal(t, 1, strings.Count(text, labgate.InfoMetric+"{"))
+	assert.Contains(t, text, gate.InfoMetric+`{kind="pool",resource="db"} 1`)
+	assert.Equal(t, 1, strings.Count(text, gate.InfoMetric+"{"))
 	assert.Contains(t, text, `headroom_gate_wait_seconds_bucket{resource="db",le="0.0025"}`)
 	assert.Contains(t, text, `headroom_gate_hold_seconds_bucket{resource="db",le="0.0025"}`)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"headroom/services/labkit/harness/seeded"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/seeded"
 )
 
 func TestAGateIsABoundedFirstComeFirstServedQueue(t *testing.T) {

@@ -19,10 +19,6 @@ import (
 	"headroom/services/platform/gate"
 )
 
-// SecondsBuckets returns the boundaries of every histogram of seconds. Our own histograms carry them,
-// and a view gives them to those of libraries.
-func SecondsBuckets() []float64 { return gate.SecondsBuckets() }
-
 var runtimeMetrics = regexp.MustCompile(`^/sched/(goroutines/|threads/|latencies:)|^/sync/mutex/`)
 
 func newRegistry() *prometheus.Registry {
@@ -58,13 +54,14 @@ func startMetrics(ctx context.Context, res *resource.Resource, registry *prometh
 	return provider, nil
 }
 
+// view gives the histograms of libraries the buckets that our own carry.
 func view(i sdkmetric.Instrument) (sdkmetric.Stream, bool) {
 	stream := sdkmetric.Stream{Name: i.Name, Description: i.Description, Unit: i.Unit}
 	switch {
 	case strings.HasSuffix(i.Name, ".body.size"):
 		stream.Aggregation = sdkmetric.AggregationDrop{}
 	case i.Kind == sdkmetric.InstrumentKindHistogram && i.Unit == "s":
-		stream.Aggregation = sdkmetric.AggregationExplicitBucketHistogram{Boundaries: SecondsBuckets()}
+		stream.Aggregation = sdkmetric.AggregationExplicitBucketHistogram{Boundaries: gate.SecondsBuckets()}
 	}
 	return stream, true
 }

@@ -9,14 +9,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"headroom/services/labkit/labgate"
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/problem"
 )
 
-var capacityGate = gate.Spec{Name: "capacity", Kind: labgate.Capacity}
+var capacityGate = gate.Spec{Name: "capacity", Kind: gate.Capacity}
 
 // Config is the settings that every stub has.
 type Config struct {
@@ -33,7 +32,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer, port int, latency time.Duration) {
+func (c *Config) Declare(d envconfig.Declarer, port int, latency time.Duration) {
 	c.Server.Declare(d, port)
 	c.seed = uint64(port)
 	capacityGate.Declare(d)

@@ -15,6 +15,7 @@ import (
 
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 )
 
 // Stub is a running stub.
@@ -26,14 +27,14 @@ type Stub struct {
 
 // Start runs a stub with the given variables, and returns once it answers.
 func Start[C any](
-	t *testing.T, name string, declare func(*C, liveconfig.Declarer), run func(context.Context, *liveconfig.Live[C]) error, environ ...string,
+	t *testing.T, name string, declare func(*C, envconfig.Declarer), run func(context.Context, *liveconfig.Live[C]) error, environ ...string,
 ) Stub {
 	t.Helper()
 	ports, err := freeport.Reserve(2)
 	require.NoError(t, err)
 	t.Cleanup(ports.Release)
 	public, admin := freeport.Addr(ports.Ports[0]), freeport.Addr(ports.Ports[1])
-	environ = append(environ, liveconfig.Variable(name+".addr")+"="+public, liveconfig.Variable(name+".admin.addr")+"="+admin)
+	environ = append(environ, envconfig.Variable(name+".addr")+"="+public, envconfig.Variable(name+".admin.addr")+"="+admin)
 	live, err := liveconfig.Load(name, declare, environ)
 	require.NoError(t, err)
 

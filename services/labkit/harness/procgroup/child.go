@@ -56,11 +56,6 @@ func (c *Child) ExitError() error {
 	return fmt.Errorf("%s ended (%s)\n%s", c.name, c.cmd.ProcessState, last)
 }
 
-// Obituary is ExitError.
-//
-// Deprecated: Use ExitError.
-func (c *Child) Obituary() error { return c.ExitError() }
-
 // Wait waits for the child, and returns its ExitError unless it exited with 0.
 func (c *Child) Wait() error {
 	<-c.done

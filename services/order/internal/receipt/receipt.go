@@ -9,8 +9,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/order/internal/store"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
@@ -21,7 +21,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	d.Choice(&c.Mode, "mode", []string{"native", "parked", "pinned"},
 		"How a receipt waits for its device. native blocks an OS thread, parked does not, and pinned is a model of Java's carriers.")
 	d.Int(&c.Threads.Limit, "threads", 64, 0, gate.MaxLimit, "Most native calls at once, and so the most threads that they take. 0 is unlimited.")

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"headroom/services/labkit/harness/seeded"
 	"headroom/services/platform/dbpool"
+	"headroom/services/platform/seeded"
 	"headroom/services/platform/testdb"
 )
 

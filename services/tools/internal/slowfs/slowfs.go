@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
@@ -19,7 +19,7 @@ type Config struct {
 }
 
 // Declare declares the settings.
-func (c *Config) Declare(d liveconfig.Declarer) {
+func (c *Config) Declare(d envconfig.Declarer) {
 	d.Duration(&c.Latency, "latency", 0, 0, 10*time.Second, "Injected time to open a file or folder.")
 	d.Int(&c.Slots, "slots", 0, 0, gate.MaxLimit, "Opens that the storage serves at once; the rest queue. 0 is unlimited.")
 }

@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
-	"headroom/services/labkit/liveconfig"
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
@@ -28,7 +28,7 @@ type Config struct {
 func toolGate(name string) gate.Spec { return gate.Spec{Name: name, Kind: gate.Admission} }
 
 // Declare declares the gate and the settings of a tool. Pass d.Under the tool's name.
-func (c *Config) Declare(d liveconfig.Declarer, permits int) {
+func (c *Config) Declare(d envconfig.Declarer, permits int) {
 	toolGate(d.Prefix()).Declare(d)
 	d.Int(&c.Bulkhead.Limit, "permits", permits, 0, gate.MaxLimit, "Most calls of the tool running at once. 0 is unlimited.")
 	c.Bulkhead.DeclareQueue(d, 75*time.Millisecond)

@@ -14,8 +14,8 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
-	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -51,12 +51,12 @@ func (s *Server) Handler() gin.HandlerFunc {
 	origins := http.NewCrossOriginProtection()
 	transport := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
-	return liveserver.Handle(func(c *gin.Context) error {
+	return httpserver.Handle(func(c *gin.Context) error {
 		if origins.Check(c.Request) != nil {
 			return problem.New(http.StatusForbidden, "the tools take no requests from other sites")
 		}
 		// The SDK would call a slow body malformed, and let invalid UTF-8 through to a tool.
-		body, err := liveserver.ReadBody(c.Writer, c.Request)
+		body, err := httpserver.ReadBody(c.Writer, c.Request)
 		if err != nil {
 			return err
 		}
