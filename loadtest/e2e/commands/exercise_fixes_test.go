@@ -8,8 +8,6 @@ type attempt struct {
 	// fails is in the text of a finding that must not hold, and seen is in what it says.
 	// Both are empty for a fix.
 	fails, seen string
-	// folder, if set, has files that an earlier version wrote. They replace the folder's own.
-	folder string
 }
 
 // reference names the attempt that starts from the reference solution.
@@ -103,7 +101,7 @@ var attempts = []attempt{
 	{exercise: "bulkhead", name: reference},
 	{exercise: "bulkhead", name: "a channel", edits: channelBulkhead},
 	{
-		exercise: "bulkhead", name: "the recipe, in a released folder", folder: "testdata/released-bulkhead",
+		exercise: "bulkhead", name: "the recipe",
 		edits: and(importing("time"), importing("headroom/services/recipes/bulkhead"), []string{
 			"func (c *Checkout) Place(", `var limit = bulkhead.New(40, 75*time.Millisecond, 2*time.Second)
 			func (c *Checkout) Place(ctx context.Context, request store.Request) (order store.Order, err error) {

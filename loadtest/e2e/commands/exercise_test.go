@@ -69,16 +69,6 @@ func (l learner) edit(edits ...string) {
 	require.NoError(l.t, os.WriteFile(l.file, []byte(text), 0o600))
 }
 
-func (l learner) replaceFiles(from string) {
-	entries, err := os.ReadDir(from)
-	require.NoError(l.t, err)
-	for _, entry := range entries {
-		text, err := os.ReadFile(filepath.Join(from, entry.Name()))
-		require.NoError(l.t, err)
-		require.NoError(l.t, os.WriteFile(filepath.Join(filepath.Dir(l.file), entry.Name()), text, 0o600))
-	}
-}
-
 // check asks again if the machine was too busy to tell.
 func (l learner) check() (grade workshop.Grade, shown string) {
 	for range 3 {
@@ -100,9 +90,6 @@ func TestUnderLoadEveryFixPassesAndEverythingElseFailsForItsReason(t *testing.T)
 			solution := l.lab(0, "exercise", a.exercise, "--reference")
 			if a.name == reference {
 				require.NoError(t, os.WriteFile(l.file, []byte(solution), 0o600))
-			}
-			if a.folder != "" {
-				l.replaceFiles(a.folder)
 			}
 			l.edit(a.edits...)
 			grade, shown := l.check()

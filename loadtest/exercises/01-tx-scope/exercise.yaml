@@ -7,4 +7,3 @@ hints:
   - |
     After Tx returns: if err != nil || !fresh, return order and settle.IgnoreUnknownCommit(err).
     Otherwise call permit.Charge, and return settle.Record(ctx, c.db, order, status) and nil.
-    If your file imports outcome, use outcome.UnlessUnknown and outcome.Record instead.

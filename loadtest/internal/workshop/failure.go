@@ -93,9 +93,14 @@ func crashHint(output string) string {
 	return "The service stopped. Its last output is above."
 }
 
-// compileHint explains the two errors that come from pasting a recipe into the folder. It starts a new line.
+// compileHint explains the errors that come from pasting a recipe into the folder, or from a folder that
+// an earlier version wrote. It starts a new line.
 func compileHint(messages string) string {
 	switch {
+	case strings.Contains(messages, "order/internal/outcome"):
+		return "\nHint: An earlier version of Headroom wrote this folder, and the package outcome is now called settle. " +
+			"Import headroom/services/order/internal/settle instead. Then change outcome.Record to settle.Record, " +
+			"and outcome.UnlessUnknown to settle.IgnoreUnknownCommit."
 	case strings.Contains(messages, "found packages"):
 		return "\nHint: Every Go file in this folder needs the same package line as " + supplied + "."
 	case strings.Contains(messages, "redeclared"):
