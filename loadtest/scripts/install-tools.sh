@@ -116,7 +116,7 @@ kubernetes_tool() {
 	fi
 }
 
-# Elsewhere that test is built only on request: see docs/kubernetes.md.
+# Elsewhere that test is built only on request: see docs/tested.md.
 if [ "$(uname -sm)" = 'Linux x86_64' ]; then
 	kubernetes_tool etcd etcd 3.4.16
 	kubernetes_tool kube-apiserver kubernetes-server 1.34.3

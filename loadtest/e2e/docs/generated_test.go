@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/labfile"
-	"headroom/loadtest/internal/report"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
@@ -59,13 +58,11 @@ func TestTheSheetHasEveryLabsQuestionAndAnswer(t *testing.T) {
 		questions.String()+"<div style=\"break-before: page\"></div>\n\n## Answers\n\n"+answers.String())
 }
 
-func TestTheFiguresAreThoseOfTheRecordingsOfTodaysLabs(t *testing.T) {
-	var recordings []*result.Result
+func TestEveryRecordingConfirmsTodaysClaims(t *testing.T) {
 	for _, lab := range builtIn(t) {
 		read, err := result.Read(strings.NewReader(lab.Recorded))
 		require.NoError(t, err, lab.Name)
 		recording := read[0]
-		recordings = append(recordings, recording)
 
 		assert.Equal(t, result.Confirmed, recording.Verdict, lab.Name)
 		require.Len(t, recording.Claims, len(lab.Short.Claims), "%s has changed since it was recorded", lab.Name)
@@ -74,7 +71,4 @@ func TestTheFiguresAreThoseOfTheRecordingsOfTodaysLabs(t *testing.T) {
 			assert.Equal(t, []any{claim.Text, claim.AtLeast, claim.AtMost}, []any{recorded.Text, recorded.AtLeast, recorded.AtMost}, lab.Name)
 		}
 	}
-	var table strings.Builder
-	require.NoError(t, report.Markdown(&table, recordings))
-	requireGenerated(t, "docs/figures.md", "## Every lab", table.String())
 }
