@@ -1,11 +1,14 @@
 package scripts_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"headroom/loadtest/internal/result"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,27 +28,38 @@ func checkout(t *testing.T, script string, programs map[string]string) string {
 	return root
 }
 
-// scriptedLab has a lab named for its exit codes: "1-0" is refuted at first, and then confirmed.
+// scriptedLab has labs named for their exit codes. In one that ends in "lost", the money does not add up.
 const scriptedLab = `
-if [ "$1" = list ]; then printf 'NAME LOAD\n0-0 1 s\n1-0 1 s\n'; exit; fi
+if [ "$1" = list ]; then printf 'NAME LOAD\n0 1 s\n0 1 s\n'; exit; fi
 echo "$2" >>runs
-[ "$(grep -cx -- "$2" runs)" = 1 ] && exit "${2%-*}"
-exit "${2#*-}"
+mkdir -p "$4"
+case $2 in *lost) cp lost.json "$4" ;; *) cp sound.json "$4" ;; esac
+exit "${2%lost}"
 `
 
-func TestALabThatIsNotConfirmedRunsOnceMore(t *testing.T) {
+func TestTheLabsPassOnlyIfMostAreConfirmedAndNoneFailsACheck(t *testing.T) {
 	for _, c := range []struct {
 		labs, runs, summary string
 		code                int
 	}{
-		{"", "0-0 1-0 1-0", "Confirmed: 0-0 1-0\nRun twice: 1-0\n", 0},
-		{"3-3", "3-3 3-3", "Inconclusive: 3-3\n", 0},
-		{"3-1 0-0", "3-1 3-1 0-0", "Refuted: 3-1\n", 1},
-		{"2-2", "2-2 2-2", "Could not run: 2-2\n", 1},
-		{"130-0 0-0", "130-0", "", 130},
+		{"", "0 0", "Confirmed: 0 0\n", 0},
+		{"0 3 0 0", "0 3 0 0", "Inconclusive: 3\n", 0},
+		{"0 3 0", "0 3 0", "Only 2 of 3 labs were confirmed, and three quarters must be. Run them on a quieter machine.\n", 1},
+		{"1 0 0 0", "1 0 0 0", "Refuted: 1\n", 1},
+		{"2 0 0 0", "2 0 0 0", "Could not run: 2\n", 1},
+		{"1lost 0", "1lost", "1lost failed a check that every lab must pass.\n", 1},
+		{"0 0 0 3lost 0", "0 0 0 3lost", "3lost failed a check that every lab must pass.\n", 1},
+		{"130 0", "130", "", 130},
 	} {
 		cmd := exec.Command("sh", append([]string{"loadtest/scripts/test-labs.sh"}, strings.Fields(c.labs)...)...)
 		cmd.Dir = checkout(t, "test-labs.sh", map[string]string{"lab": scriptedLab})
+		for name, holds := range map[string]bool{"sound.json": true, "lost.json": false} {
+			saved, err := json.Marshal(result.Result{
+				Claims: []result.Claim{{}}, Checks: []result.Claim{{Holds: true}, {Holds: holds}}, Repeats: []result.Repeat{{Claims: []result.Claim{{}}}},
+			})
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(filepath.Join(cmd.Dir, name), saved, 0o600))
+		}
 		out, _ := cmd.CombinedOutput()
 		runs, err := os.ReadFile(filepath.Join(cmd.Dir, "runs"))
 		require.NoError(t, err)

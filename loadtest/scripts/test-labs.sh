@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs every lab, or those named. Run it as `make test-labs`.
-# A lab that is not confirmed runs once more, and the second verdict counts. The check fails if a
-# lab is then refuted or cannot run. Inconclusive labs are listed, and do not fail it.
+# It stops at the first lab whose money does not add up, or in which a service dies. At the end it fails
+# if a lab was refuted or could not run, or if fewer than three quarters of the labs were confirmed.
 set -eu
 cd "$(dirname "$0")/../.."
 
@@ -11,36 +11,37 @@ if [ -z "$labs" ]; then
 	labs=$(echo "$listing" | awk 'NR > 1 { print $1 }')
 fi
 
-run() {
-	code=0
-	bin/lab run "$1" || code=$?
-	[ "$code" -lt 128 ] || exit "$code" # interrupted
-	return "$code"
-}
+results=.headroom/test-labs
+rm -rf "$results"
 
-confirmed='' repeated='' inconclusive='' refuted='' broken=''
+count=0 passed=0 confirmed='' inconclusive='' refuted='' broken=''
 for lab in $labs; do
 	status=0
-	if ! run "$lab"; then
-		printf '\n%s was not confirmed, so it runs once more.\n\n' "$lab"
-		repeated="$repeated $lab"
-		run "$lab" || status=$?
+	bin/lab run "$lab" --out "$results" || status=$?
+	[ "$status" -lt 128 ] || exit "$status" # interrupted
+	echo
+	if grep -qs '"checks":\[[^]]*"holds":false' "$results"/*.json; then
+		echo "$lab failed a check that every lab must pass."
+		exit 1
 	fi
+	count=$((count + 1))
 	case $status in
-	0) confirmed="$confirmed $lab" ;;
+	0) confirmed="$confirmed $lab" passed=$((passed + 1)) ;;
 	1) refuted="$refuted $lab" ;;
 	3) inconclusive="$inconclusive $lab" ;;
 	*) broken="$broken $lab" ;;
 	esac
-	echo
 done
 
 list() {
 	[ -z "$2" ] || echo "$1:$2"
 }
 list Confirmed "$confirmed"
-list 'Run twice' "$repeated"
 list Inconclusive "$inconclusive"
 list Refuted "$refuted"
 list 'Could not run' "$broken"
-[ -z "$refuted$broken" ]
+[ -z "$refuted$broken" ] || exit 1
+if [ "$count" -eq 0 ] || [ $((4 * passed)) -lt $((3 * count)) ]; then
+	echo "Only $passed of $count labs were confirmed, and three quarters must be. Run them on a quieter machine."
+	exit 1
+fi
