@@ -1,5 +1,5 @@
 # Written for GNU make 3.81, which macOS ships.
-.PHONY: help build tools demo bench chaos fuzz test test-drill test-labs test-compose lint dist bundle clean
+.PHONY: help build tools demo bench chaos fuzz test test-exercises test-drill test-labs test-compose lint dist bundle clean
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 SEED ?= 1
@@ -9,7 +9,7 @@ WITH_TOOLS = for dir in "$$PWD"/.tools/*/bin; do PATH="$$PATH:$$dir"; done;
 TEST_DRILL = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -parallel 2 ./loadtest/e2e/drill
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build lab and the services into bin/
 	go build -o bin/ work
@@ -40,11 +40,14 @@ test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromiu
 	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
 	$(TEST_DRILL) -count 1 -timeout 20m
 
+test-exercises: tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
+	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
+
 test-drill: build ## Run lab drill on every sound and flawed test service, COUNT times
 	@sh loadtest/scripts/install-tools.sh test
 	$(TEST_DRILL) -count $(COUNT) -timeout 0 -v -all
 
-test-labs: tools ## Run every lab, or those in LABS; one that is not confirmed runs once more
+test-labs: tools ## Run every lab, or those in LABS; three quarters must be confirmed, and none refuted
 	@sh loadtest/scripts/test-labs.sh $(LABS)
 
 test-compose: ## Bring a compose stack of its own up, use it, and take it down (needs Docker)

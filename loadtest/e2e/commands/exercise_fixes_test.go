@@ -1,5 +1,7 @@
 package commands
 
+import "flag"
+
 // An attempt is an exercise's file after some edits, which come in pairs. The first of a pair is the
 // text to replace, where " … " stands for everything in between.
 type attempt struct {
@@ -12,6 +14,11 @@ type attempt struct {
 
 // reference names the attempt that starts from the reference solution.
 const reference = "reference"
+
+var allAttempts = flag.Bool("all", false, "make every attempt at the exercises, as make test-exercises does")
+
+// always reports whether `make test` makes the attempt. A change outside the grading can break these.
+func (a attempt) always() bool { return a.name == "untouched" || a.name == reference }
 
 func importing(path string) []string { return []string{`"context"`, `"context"; "` + path + `"`} }
 

@@ -69,22 +69,23 @@ func (l learner) edit(edits ...string) {
 	require.NoError(l.t, os.WriteFile(l.file, []byte(text), 0o600))
 }
 
-// check asks again if the machine was too busy to tell.
-func (l learner) check() (grade workshop.Grade, shown string) {
-	for range 3 {
+// check returns the grade, and whether the machine excuses an inconclusive one.
+func (l learner) check() (grade workshop.Grade, shown string, excused bool) {
+	excused = untilSettled(l.t, func() bool {
 		stdout, stderr, code := l.run("check", l.exercise, "--json")
 		grade, shown = workshop.Grade{}, stderr
 		require.NoError(l.t, json.Unmarshal([]byte(stdout), &grade), stderr)
 		require.Equal(l.t, map[string]int{workshop.Pass: 0, workshop.Fail: 1, workshop.Inconclusive: 3}[grade.Verdict], code)
-		if grade.Verdict != workshop.Inconclusive {
-			break
-		}
-	}
-	return grade, shown
+		return grade.Verdict == workshop.Inconclusive
+	})
+	return grade, shown, excused
 }
 
 func TestUnderLoadEveryFixPassesAndEverythingElseFailsForItsReason(t *testing.T) {
 	for _, a := range attempts {
+		if !a.always() && !*allAttempts {
+			continue
+		}
 		t.Run(a.exercise+"/"+a.name, func(t *testing.T) {
 			l := startExercise(t, a.exercise)
 			solution := l.lab(0, "exercise", a.exercise, "--reference")
@@ -92,7 +93,10 @@ func TestUnderLoadEveryFixPassesAndEverythingElseFailsForItsReason(t *testing.T)
 				require.NoError(t, os.WriteFile(l.file, []byte(solution), 0o600))
 			}
 			l.edit(a.edits...)
-			grade, shown := l.check()
+			grade, shown, excused := l.check()
+			if excused && a.fails == "" { // a fix must pass in the end
+				grade, shown, _ = l.check()
+			}
 			t.Log(shown)
 
 			if a.fails == "" {
@@ -102,7 +106,7 @@ func TestUnderLoadEveryFixPassesAndEverythingElseFailsForItsReason(t *testing.T)
 				assert.Regexp(t, a.exercise+` .* passed`, l.lab(0, "exercise"))
 				return
 			}
-			require.Equal(t, workshop.Fail, grade.Verdict)
+			require.True(t, grade.Verdict == workshop.Fail || excused, grade.Verdict)
 			assert.NotContains(t, shown, solution)
 			failed := slices.DeleteFunc(grade.Findings, func(f workshop.Finding) bool { return f.Holds })
 			i := slices.IndexFunc(failed, func(f workshop.Finding) bool { return strings.Contains(f.Text, a.fails) })

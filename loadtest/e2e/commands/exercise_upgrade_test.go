@@ -32,8 +32,8 @@ func TestUnderLoadAFolderOfAnEarlierReleaseIsBuiltAndGraded(t *testing.T) {
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
-	grade, shown := l.check()
-	require.Equal(t, workshop.Fail, grade.Verdict, shown)
+	grade, shown, excused := l.check()
+	require.True(t, grade.Verdict == workshop.Fail || excused, shown)
 	firstFailure := slices.IndexFunc(grade.Findings, func(f workshop.Finding) bool { return !f.Holds })
 	assert.Contains(t, grade.Findings[firstFailure].Text, "only one connection", shown)
 }

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,10 +13,10 @@ import (
 	"headroom/loadtest/internal/result"
 )
 
-func TestAPauseThatOutlastsALoadIsNamedAndNeverJudged(t *testing.T) {
-	run := startRun(t, tripletsLab)
+func TestAPauseThatOutlastsALoadIsNamedAndItsVariantRunsOnceMore(t *testing.T) {
+	run := startRun(t, tripletsLab, "--variant", "first", "--variant", "second")
 	lab, k6 := &process.Process{Pid: int32(run.Process.Pid)}, new(process.Process)
-	// Any variant will do. k6 opens no connection before its load has begun.
+	// Either variant will do. k6 opens no connection before its load has begun.
 	require.Eventually(t, func() bool {
 		if k6 = run.children()["k6"]; k6 == nil {
 			return false
@@ -35,7 +36,10 @@ func TestAPauseThatOutlastsALoadIsNamedAndNeverJudged(t *testing.T) {
 		_ = p.Resume()
 	}
 
-	res := run.result(t, result.Inconclusive)
-	assert.Contains(t, res.Reason, "lab and k6 stalled")
-	assert.True(t, slices.ContainsFunc(res.Variants, func(v result.Variant) bool { return v.StalledMS >= 2900 }))
+	res := run.result(t)
+	assert.Regexp(t, `was disturbed, so it runs once more: lab and k6 stalled for (2\.9|[3-9]|\d\d)`, run.stderr.String())
+	assert.True(t, slices.ContainsFunc(res.SecondRuns, func(s result.SecondRun) bool { return strings.HasPrefix(s.Reason, "lab and k6 stalled") }))
+	for _, v := range res.Variants {
+		assert.Less(t, v.StalledMS, 2900.0, "the paused run is never judged")
+	}
 }

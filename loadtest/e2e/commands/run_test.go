@@ -40,19 +40,25 @@ func (r *labRun) exitCode() int {
 	return r.ProcessState.ExitCode()
 }
 
-// result checks the verdict and the exit code. Other tests share the machine, so a run that reports a
-// disturbance must be inconclusive, unless a service died.
-func (r *labRun) result(t *testing.T, want result.Verdict) result.Result {
+// result checks that the exit code goes with the verdict.
+func (r *labRun) result(t *testing.T) (res result.Result) {
 	t.Helper()
 	code := r.exitCode()
-	var res result.Result
 	require.NoError(t, json.Unmarshal(r.stdout.Bytes(), &res), r.stderr.String())
-	if len(res.Disturbances) > 0 && !slices.ContainsFunc(res.Variants, func(v result.Variant) bool { return v.Crash != "" }) {
-		want = result.Inconclusive
-	}
-	require.Equal(t, want, res.Verdict, r.stdout.String())
-	require.Equal(t, map[result.Verdict]int{result.Confirmed: 0, result.Refuted: 1, result.Inconclusive: 3}[want], code)
+	require.Equal(t, map[result.Verdict]int{result.Confirmed: 0, result.Refuted: 1, result.Inconclusive: 3}[res.Verdict], code)
 	return res
+}
+
+// runTo runs a lab whose verdict on a quiet machine is known. Package run tests the judge on saved runs.
+func runTo(t *testing.T, want result.Verdict, args ...string) (run *labRun, res result.Result) {
+	t.Helper()
+	excused := untilSettled(t, func() bool {
+		run = startRun(t, args...)
+		res = run.result(t)
+		return res.Verdict == result.Inconclusive
+	})
+	require.True(t, res.Verdict == want || excused, "not %s: %s", want, &run.stdout)
+	return run, res
 }
 
 // children returns lab's children by name.
@@ -77,8 +83,7 @@ func (r *labRun) loading(t *testing.T) (children map[string]*process.Process) {
 }
 
 func TestATinyLabIsPredictedMeasuredJudgedAndSaved(t *testing.T) {
-	run := startRun(t, tinyLab)
-	res := run.result(t, result.Confirmed)
+	run, res := runTo(t, result.Confirmed, tinyLab)
 
 	assert.Contains(t, run.stderr.String(), "Predicted goodput")
 	require.Len(t, res.Checks, 2)
@@ -102,26 +107,28 @@ func TestATinyLabIsPredictedMeasuredJudgedAndSaved(t *testing.T) {
 	data, err := os.ReadFile(saved[0])
 	require.NoError(t, err)
 	assert.Contains(t, string(data), `"checkout: requests"`)
+	assert.Contains(t, string(data), `"outside_s"`)
 }
 
 // The pool's deadlock is no matter of timing, so each probe has an exact count to find.
 func TestProbesNginxAndAKillWorkOnADeadlockedPool(t *testing.T) {
-	res := startRun(t, "testdata/stuck.yaml").result(t, result.Confirmed)
+	_, res := runTo(t, result.Confirmed, "testdata/stuck.yaml")
 
 	assert.Empty(t, res.Variants[0].Crash, "a kill that the lab asks for is no crash")
 	assert.Equal(t, "kill -9 order", res.Faults[0].Text)
 }
 
 // One connection that is held for 250 ms cannot carry 12 checkouts a second on any machine.
-func TestTurningTheFixOffRefutesTheLabEvenInAPartialRun(t *testing.T) {
-	res := startRun(t, tinyLab, "--variant", "split-tx",
-		"--set", "order.checkout.mode=one_tx", "--set", "order.pool.size=1", "--set", "payment.latency=250ms").result(t, result.Refuted)
+func TestUnderLoadTurningTheFixOffRefutesTheLabEvenInAPartialRun(t *testing.T) {
+	_, res := runTo(t, result.Refuted, tinyLab, "--variant", "split-tx",
+		"--set", "order.checkout.mode=one_tx", "--set", "order.pool.size=1", "--set", "payment.latency=250ms")
 	assert.False(t, res.Claims[0].Holds)
 	assert.Len(t, res.Unjudged, 3)
 }
 
 func TestAPartialRunIsNeverConfirmed(t *testing.T) {
-	res := startRun(t, tripletsLab, "--variant", "first").result(t, result.Inconclusive)
+	res := startRun(t, tripletsLab, "--variant", "first").result(t)
+	assert.Equal(t, result.Inconclusive, res.Verdict)
 	assert.Equal(t, []string{"second", "third"}, res.Skipped)
 	assert.NotEmpty(t, res.Reason)
 }
@@ -130,7 +137,9 @@ func TestAServiceThatDiesRefutesTheLab(t *testing.T) {
 	run := startRun(t, tinyLab, "--variant", "split-tx")
 	require.NoError(t, run.loading(t)["order"].Kill())
 
-	res := run.result(t, result.Refuted)
+	res := run.result(t)
+	assert.Equal(t, result.Refuted, res.Verdict)
+	assert.Empty(t, res.SecondRuns)
 	assert.Contains(t, res.Variants[0].Crash, "order")
 	assert.True(t, slices.ContainsFunc(res.Claims, func(c result.Claim) bool { return c.Text == "Every service stays up" && !c.Holds }))
 }

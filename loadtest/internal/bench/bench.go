@@ -79,8 +79,7 @@ func Run(ctx context.Context, opts Options, parts []string, out *sheet.Sheet) er
 		if err != nil {
 			return err
 		}
-		_, _, stolen := after.Since(before)
-		noteStolen(out, part, stolen)
+		noteStolen(out, part, after.StolenSince(before))
 	}
 	return nil
 }

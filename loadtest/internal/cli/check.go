@@ -50,6 +50,7 @@ to give a verdict.`,
 				ScratchOptions: stack.ScratchOptions{Server: os.Getenv("HEADROOM_CHECK_DATABASE_URL"), Database: "headroom_check"},
 				Begin:          func(stage string) { fmt.Fprintln(out, stageHeadings[stage]) },
 				Found:          func(f workshop.Finding) { printFinding(out, f) },
+				Again:          func(reason string) { fmt.Fprintf(out, "  That was disturbed, so it runs once more: %s\n", reason) },
 			})
 			if err != nil {
 				return explainPermission(err)
@@ -90,7 +91,7 @@ func printGrade(w io.Writer, workspace *workshop.Workspace, grade workshop.Grade
 	case workshop.Pass:
 		fmt.Fprintf(w, "\nPASS. The reference solution is above. To see it again: lab exercise %s --reference\n", workspace.Name)
 	case workshop.Inconclusive:
-		fmt.Fprintf(w, "\nINCONCLUSIVE: %s.\nThe machine, and not your code, may be the cause of a ✗ under load. Close other programs and check again.\n", strings.Join(grade.Disturbances, "; "))
+		fmt.Fprintf(w, "\nINCONCLUSIVE: %s.\nThe machine, and not your code, may be the cause of a ✗. Close other programs and check again.\n", strings.Join(grade.Disturbances, "; "))
 	default:
 		fmt.Fprintf(w, "\nFAIL. Edit %s and check again. For a hint: lab hint %s\n", nearby(workspace.File()), workspace.Name)
 	}

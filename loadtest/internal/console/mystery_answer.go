@@ -10,9 +10,11 @@ import (
 
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/live"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/mystery"
 	"headroom/loadtest/internal/observe"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/spec"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
@@ -71,14 +73,13 @@ func (c *console) checkMystery(_ http.ResponseWriter, r *http.Request) (any, err
 	if live.Current(c.Dir).Secret() {
 		return nil, refusal(live.ErrSecret)
 	}
-	measured, err := c.measureRecovery(r.Context(), l, m)
+	recovery, err := m.Check(func() (mystery.Measurement, error) { return c.measureRecovery(r.Context(), l, m) })
 	if _, now := c.current(); now != m {
 		return nil, errNoMystery
 	}
 	if err != nil {
 		return nil, refusal(err)
 	}
-	recovery := m.Judge(measured)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m.known.Recovery = &recovery
@@ -91,6 +92,14 @@ func (c *console) measureRecovery(ctx context.Context, l *ownLoad, m *openMyster
 	if measured.Before, err = c.untamperedSettings(ctx, m); err != nil {
 		return measured, err
 	}
+	neighbours, disconnect := machine.Attached(ctx, c.Stack)
+	defer disconnect()
+	monitor, err := machine.Start(ctx, neighbours...)
+	if err != nil {
+		return measured, err
+	}
+	began := time.Now()
+	defer func() { measured.Conditions = monitor.Stop(began) }()
 	select {
 	case <-time.After(drain):
 	case <-ctx.Done():
@@ -101,6 +110,7 @@ func (c *console) measureRecovery(ctx context.Context, l *ownLoad, m *openMyster
 		return measured, err
 	}
 	measured.Goodput = float64(l.good.Load()-good) / time.Since(start).Seconds()
+	measured.Window = spec.Window{From: start.Sub(began), To: time.Since(began)}
 	measured.After, err = c.untamperedSettings(ctx, m)
 	return measured, err
 }

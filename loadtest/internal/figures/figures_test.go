@@ -103,7 +103,7 @@ func TestGeneratorLagIgnoresAFewLateRequests(t *testing.T) {
 		r.AddSample(load.Sample{Lateness: ms})
 	}
 	r.AddSample(load.Sample{Lateness: time.Second})
-	assert.Equal(t, ms, r.GeneratorLag())
+	assert.Equal(t, ms, r.GeneratorLag(spec.Window{To: plan.Duration}))
 	r.AddSample(load.Sample{Lateness: time.Second})
-	assert.Equal(t, time.Second, r.GeneratorLag())
+	assert.Equal(t, time.Second, r.GeneratorLag(spec.Window{To: plan.Duration}))
 }

@@ -75,12 +75,13 @@ func (r *Recording) ended(stream int, w spec.Window) []load.Sample {
 	return found
 }
 
-// GeneratorLag is the 95th percentile of how late requests were sent, in the latest stream.
-func (r *Recording) GeneratorLag() time.Duration {
+// GeneratorLag is the 95th percentile of how late requests were sent, in the latest stream. It is of those
+// that ended in a window.
+func (r *Recording) GeneratorLag(w spec.Window) time.Duration {
 	var lag time.Duration
 	for stream := range r.plan.Streams {
 		var lateness []time.Duration
-		for _, s := range r.ended(stream, spec.Window{To: r.plan.Duration}) {
+		for _, s := range r.ended(stream, w) {
 			lateness = append(lateness, s.Lateness)
 		}
 		lag = max(lag, stats.Quantile(lateness, 0.95))

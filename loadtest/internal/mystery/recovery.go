@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/spec"
 )
 
 // What a check can find.
@@ -27,6 +29,8 @@ type Recovery struct {
 	Headline string `json:"headline"`
 	// Explanation names the mend, or says why the change is not one.
 	Explanation string `json:"explanation"`
+	// Disturbed is true if the finding is CannotTell because of the machine.
+	Disturbed bool `json:"disturbed,omitempty"`
 }
 
 // A Measurement is what one check saw.
@@ -35,19 +39,48 @@ type Measurement struct {
 	// Before and After have every setting, as the services reported it at each end of the check.
 	Before, After map[string]string
 	Observation   result.Observation
+	// Conditions count their times from the start of the check, and Window is where Goodput was measured.
+	Conditions result.Conditions
+	Window     spec.Window
+}
+
+// Check measures and judges. If the machine stands in the way of a finding, it does so once more.
+func (i Incident) Check(measure func() (Measurement, error)) (Recovery, error) {
+	m, err := measure()
+	if err != nil {
+		return Recovery{}, err
+	}
+	if first := i.Judge(m); !first.Disturbed {
+		return first, nil
+	}
+	if m, err = measure(); err != nil {
+		return Recovery{}, err
+	}
+	second := i.Judge(m)
+	second.Explanation = "The first measurement was disturbed, so this is a second one. " + second.Explanation
+	return second, nil
 }
 
 // Judge needs both halves for a mend. Goodput alone also comes back when a larger limit hides the
 // cause, and the right setting alone may be too little.
 func (i Incident) Judge(m Measurement) Recovery {
 	found := func(finding, headline string, explanation ...string) Recovery {
-		return Recovery{m.Goodput, i.Target, finding == Mended, finding, headline, strings.Join(explanation, " ")}
+		return Recovery{
+			Goodput: m.Goodput, Target: i.Target, Mended: finding == Mended, Finding: finding, Headline: headline, Explanation: strings.Join(explanation, " "),
+		}
 	}
 	if doubt := m.doubt(); doubt != "" {
 		return found(CannotTell, "Cannot tell.", doubt, "Check again.")
 	}
 	const stillThere = "None of your changes removes the cause."
-	switch r, recovered := i.remedy(m.After), m.Goodput >= i.Target; {
+	r, recovered := i.remedy(m.After), m.Goodput >= i.Target
+	// With the cause still there, the incident is not mended on any machine.
+	if reason := machine.Judge(m.Conditions, m.Window).Against(recovered); reason != "" && r.mend != "" {
+		doubted := found(CannotTell, "Cannot tell.", "You changed the right setting, but during the check "+reason+".", "Close other programs and check again.")
+		doubted.Disturbed = true
+		return doubted
+	}
+	switch {
 	case r.mend != "" && recovered:
 		return found(Mended, "Mended.", r.mend)
 	case r.mend != "":

@@ -4,12 +4,14 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/spec"
 )
 
 // measured is a steady check after some changes, with goodput at a share of the target.
@@ -88,5 +90,47 @@ func TestACheckThatWasDisturbedCannotTell(t *testing.T) {
 		m := measured(i, i.Mend, 1)
 		disturb(&m)
 		assert.Equal(t, CannotTell, i.Judge(m).Finding, name)
+	}
+}
+
+// on is m with these conditions, measured from 2 s to 5 s as a check is.
+func on(c result.Conditions, m Measurement) Measurement {
+	m.Conditions, m.Window = c, spec.Window{From: 2 * time.Second, To: 5 * time.Second}
+	return m
+}
+
+var (
+	crowded = result.Conditions{CPU: []result.CPUReading{{}, {At: 5, Outside: 2.5}}}
+	stalled = result.Conditions{Stalls: []result.Stall{{Program: "lab", At: 1, Seconds: 1}}}
+)
+
+func TestTheMachineCastsDoubtOnlyWhereGoodputDecides(t *testing.T) {
+	i := Draw(1)
+	for _, c := range []struct {
+		m    Measurement
+		want string
+	}{
+		{on(crowded, measured(i, i.Mend, 0.5)), CannotTell},
+		{on(crowded, measured(i, i.Mend, 1)), Mended},
+		{on(stalled, measured(i, i.Mend, 1)), CannotTell},
+		{on(crowded, measured(i, nil, 0.5)), NotYet},
+		{on(stalled, measured(i, nil, 1)), Workaround},
+	} {
+		assert.Equal(t, c.want, i.Judge(c.m).Finding, "%+v at %v", c.m.Conditions, c.m.Goodput)
+	}
+}
+
+func TestADisturbedCheckMeasuresOnceMoreAndSaysSo(t *testing.T) {
+	i := Draw(1)
+	low, good := measured(i, i.Mend, 0.5), measured(i, i.Mend, 1)
+	for want, script := range map[string][]Measurement{
+		NotYet: {low}, Mended: {on(crowded, low), good}, CannotTell: {on(crowded, low), on(crowded, low)},
+	} {
+		taken := 0
+		got, err := i.Check(func() (Measurement, error) { taken++; return script[taken-1], nil })
+		require.NoError(t, err)
+		assert.Equal(t, want, got.Finding)
+		assert.Len(t, script, taken)
+		assert.Equal(t, taken == 2, strings.Contains(got.Explanation, "this is a second one"), got.Explanation)
 	}
 }

@@ -77,9 +77,17 @@ func notices(r *result.Result) []render.Notice {
 		{Title: "Checks that every lab must pass", Items: passedChecks(r), Alarm: false},
 		{Title: "Claims that were not judged, because only part of the lab was run", Items: r.Unjudged, Alarm: false},
 		{Title: "Predictions that missed by over 15%", Items: misses(r), Alarm: false},
+		{Title: "Variants that were disturbed, and whose figures are from a second run", Items: secondRuns(r), Alarm: false},
 		{Title: "What disturbed this run, so that its figures may be wrong", Items: r.Disturbances, Alarm: true},
 		{Title: "Money rules broken", Items: violations, Alarm: true},
 	}...), func(n render.Notice) bool { return len(n.Items) == 0 })
+}
+
+func secondRuns(r *result.Result) (reasons []string) {
+	for _, second := range r.SecondRuns {
+		reasons = append(reasons, second.Variant+": "+second.Reason)
+	}
+	return reasons
 }
 
 // A check that failed is among the claims.

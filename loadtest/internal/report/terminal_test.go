@@ -67,6 +67,12 @@ func TestAnInconclusiveVerdictComesWithItsReason(t *testing.T) {
 	assert.Regexp(t, "k6 stalled for 20 s\n\nINCONCLUSIVE: 8 of 8 claims hold; the run stalled", printed(t, r, 80, false))
 }
 
+func TestASecondRunIsNamedWithItsReason(t *testing.T) {
+	r := resulttest.Sample()
+	r.SecondRuns = []result.SecondRun{{Variant: "split-tx", Reason: "other programs used 50% of the machine"}}
+	assert.Contains(t, printed(t, r, 100, false), "from a second run\n- split-tx: other programs used 50% of the machine")
+}
+
 func TestColourAddsNothingButColour(t *testing.T) {
 	colored := printed(t, resulttest.Troubled(), 80, true)
 

@@ -36,6 +36,8 @@ type Result struct {
 	Reason string `json:"reason,omitempty"`
 	// Disturbances say what was measured that makes the figures untrustworthy.
 	Disturbances []string `json:"disturbances,omitempty"`
+	// SecondRuns are the variants that were disturbed and ran once more. Variants has their second runs.
+	SecondRuns []SecondRun `json:"second_runs,omitempty"`
 	// Claims are the lab's own, and then any check that failed, so that they always show what refuted it.
 	Claims []Claim `json:"claims"`
 	// Checks are what every lab must pass: the money audit, and that no service died.
@@ -80,6 +82,14 @@ type Claim struct {
 	Detail string `json:"detail,omitempty"`
 	// Advice is what the lab has to say when the claim does not hold.
 	Advice string `json:"advice,omitempty"`
+	// Disturbed is true if Holds shows nothing, because of one of the result's Disturbances.
+	Disturbed bool `json:"disturbed,omitempty"`
+}
+
+// SecondRun says why a variant ran once more.
+type SecondRun struct {
+	Variant string `json:"variant"`
+	Reason  string `json:"reason"`
 }
 
 // Miss is a stream whose goodput in one window was far from the model's.

@@ -14,6 +14,8 @@ type Variant struct {
 	Violations []string `json:"violations,omitempty"`
 	// Unaudited is true if the variant ended before its audit.
 	Unaudited bool `json:"unaudited,omitempty"`
+	// Unfinished is set if a step failed for which the machine may be to blame. It says what happened.
+	Unfinished string `json:"unfinished,omitempty"`
 	// Crash names a service that died under the load, and has the end of its log.
 	Crash string `json:"crash,omitempty"`
 	// CrashedAt is when that was noticed, in seconds from the start of the load.
@@ -26,9 +28,11 @@ type Variant struct {
 	// Observation is the whole stack late in the first window, and Diagnosis what that shows.
 	Observation *Observation `json:"observation,omitempty"`
 	Diagnosis   *Diagnosis   `json:"diagnosis,omitempty"`
-	// OutsideCPU is the share of the machine, 0 to 1, that other programs used.
+	// OutsideCPU is the share of the machine, 0 to 1, that other programs used over the variant's life.
 	OutsideCPU     float64 `json:"outside_cpu"`
 	GeneratorLagMS float64 `json:"generator_lag_ms"`
+	// Conditions has the readings from which a disturbance is judged. Older results have none.
+	Conditions Conditions `json:"conditions,omitzero"`
 	// StalledMS is the most time that a window lost to stalls. Stall describes them if that was too much.
 	StalledMS float64  `json:"stalled_ms"`
 	Stall     string   `json:"stall,omitempty"`
@@ -74,6 +78,8 @@ type Window struct {
 	Gates []Gate `json:"gates"`
 	// Figures has the further figures that the lab shows, by the names that claims use.
 	Figures []Figure `json:"figures,omitempty"`
+	// GeneratorLagMS is how late k6 sent one request in twenty, in the window or up to its end.
+	GeneratorLagMS float64 `json:"generator_lag_ms,omitempty"`
 }
 
 // Stream is the traffic of one named part of the load.

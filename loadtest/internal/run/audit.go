@@ -3,12 +3,15 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/figures"
+	"headroom/loadtest/internal/load"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -41,13 +44,13 @@ func (t *trial) checkMoney(ctx context.Context, s *stack.Stack) error {
 
 // settle gives pending orders their time, and gives it again if a stall took it from them.
 func (t *trial) settle(ctx context.Context, s *stack.Stack) error {
-	earlier := len(t.heartbeat.Stalls())
+	earlier := len(t.monitor.Stalls())
 	settling, cancel := context.WithTimeout(ctx, settleTime)
 	defer cancel()
 	if err := audit.Settle(settling, s); err == nil || settling.Err() == nil {
 		return err
 	}
-	if LongStall(t.heartbeat.Stalls()[earlier:]) != "" {
+	if slices.ContainsFunc(t.monitor.Stalls()[earlier:], func(s load.Stall) bool { return s.Length >= machine.LongStall }) {
 		return t.settle(ctx, s)
 	}
 	return nil

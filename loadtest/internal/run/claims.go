@@ -13,15 +13,19 @@ import (
 // lookup gives the value that a reference had, or nil.
 type lookup func(spec.Reference) *float64
 
-// judgeClaims judges the claims that refer only to the variants that ran, and returns the others' texts.
-func judgeClaims(claims []spec.Claim, ran []string, figures lookup) (judged []result.Claim, unjudged []string) {
-	absent := func(r spec.Reference) bool { return !slices.Contains(ran, r.Variant) }
-	judged = []result.Claim{} // in JSON a list, even if it is empty
+// splitClaims returns the claims that refer only to the variants that ran, and the others' texts.
+func splitClaims(claims []spec.Claim, res *result.Result) (judged []spec.Claim, unjudged []string) {
+	absent := func(r spec.Reference) bool {
+		if r.Variant == spec.Knee {
+			return res.Sweep == nil
+		}
+		return !slices.ContainsFunc(res.Variants, func(v result.Variant) bool { return v.Name == r.Variant })
+	}
 	for _, c := range claims {
 		if slices.ContainsFunc(slices.Concat(c.Measure, c.Per), absent) {
 			unjudged = append(unjudged, c.Text)
 		} else {
-			judged = append(judged, advise(judgeClaim(c, figures), c, figures))
+			judged = append(judged, c)
 		}
 	}
 	return judged, unjudged

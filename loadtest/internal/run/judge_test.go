@@ -2,7 +2,6 @@ package run
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -43,25 +42,14 @@ func TestAClaimHoldsOnlyOnEvidence(t *testing.T) {
 }
 
 func TestAClaimAboutAVariantThatDidNotRunIsNotJudged(t *testing.T) {
-	judged, unjudged := judgeClaims([]spec.Claim{{Text: "absent", Measure: refs("two")}}, []string{"other"}, measured)
+	judged, unjudged := splitClaims([]spec.Claim{{Text: "absent", Measure: refs("two")}}, &result.Result{Variants: []result.Variant{{Name: "other"}}})
 	assert.Empty(t, judged)
 	assert.Equal(t, []string{"absent"}, unjudged)
 }
 
 func decided(r result.Result) result.Result {
-	decide(&r)
+	decide(&r, nil)
 	return r
-}
-
-func TestADisturbanceExcusesClaimsButNeverMoneyOrACrash(t *testing.T) {
-	failed, disturbed := []result.Claim{{Holds: true}, {}}, []string{"busy"}
-	assert.Equal(t, result.Confirmed, decided(result.Result{Claims: failed[:1]}).Verdict)
-	assert.Equal(t, result.Refuted, decided(result.Result{Claims: failed}).Verdict)
-	assert.Equal(t, result.Inconclusive, decided(result.Result{Claims: failed, Disturbances: disturbed}).Verdict)
-	assert.Equal(t, result.Inconclusive, decided(result.Result{Claims: failed[:1], Disturbances: disturbed}).Verdict)
-	for _, v := range []result.Variant{{Violations: []string{"charged twice"}}, {Crash: "order died"}} {
-		assert.Equal(t, result.Refuted, decided(result.Result{Variants: []result.Variant{v}, Disturbances: disturbed}).Verdict)
-	}
 }
 
 func TestTheAuditIsACheckOfEveryVariantThatIsNotMeantToLoseMoney(t *testing.T) {
@@ -99,12 +87,4 @@ func TestAPartialRunCanRefuteButNotConfirm(t *testing.T) {
 		partial.Claims = []result.Claim{{}}
 		assert.Equal(t, result.Refuted, decided(partial).Verdict)
 	}
-}
-
-func TestOnlyOutsidersOnAFullMachineStolenTimeOrALateGeneratorDisturb(t *testing.T) {
-	assert.Empty(t, conditions{Busy: 1, Outside: 0.2}.disturbances("v"))
-	assert.Empty(t, conditions{Busy: 0.8, Outside: 0.6, GeneratorLag: 100 * time.Millisecond}.disturbances("v"))
-	assert.Len(t, conditions{Busy: 0.9, Outside: 0.25}.disturbances("v"), 1)
-	assert.Len(t, conditions{Busy: 0.8, Outside: 0.5, Stolen: 0.3}.disturbances("v"), 1)
-	assert.Len(t, conditions{GeneratorLag: 101 * time.Millisecond}.disturbances("v"), 1)
 }

@@ -26,7 +26,7 @@ func TestAnExpectedFailureExcusesOnlyItsOwnKind(t *testing.T) {
 	verdict := func(v result.Variant) result.Verdict {
 		variants := []result.Variant{v}
 		r := &result.Result{Variants: variants}
-		decide(r)
+		decide(r, nil)
 		return r.Verdict
 	}
 	lost := []string{"order 101 was charged 2 times"}

@@ -40,7 +40,7 @@ func (t *trial) load(ctx context.Context, running *stack.Running) error {
 	group, ctx := errgroup.WithContext(ctx)
 	watching, stopWatching := context.WithCancel(ctx)
 	onStart := func(start time.Time) {
-		t.stalls.Start = start
+		t.start = start
 		group.Go(func() error { return t.injectFaults(ctx, running, start) })
 		for i, name := range t.job.Lab.Inspect {
 			group.Go(func() (err error) {
@@ -68,7 +68,7 @@ func (t *trial) load(ctx context.Context, running *stack.Running) error {
 		defer stopWatching()
 		return t.send(ctx, s, load.Load{
 			Streams: t.plan.Streams, Duration: t.plan.Duration, OnStart: onStart, OnSample: t.recording.AddSample,
-			OnStall: func(stall load.Stall) { t.stalls.K6 = append(t.stalls.K6, stall) },
+			OnStall: func(stall load.Stall) { t.k6Stalls = append(t.k6Stalls, stall) },
 		})
 	})
 	if err := group.Wait(); err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/figures"
-	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
 )
 
@@ -27,21 +26,10 @@ type shortfall struct {
 	affects func(spec.Reference) bool
 }
 
-// noteShortfalls names each shortfall in the result's note. A claim that depends on one and does not
-// hold says nothing about the lesson, so then the shortfall is a disturbance too.
-func (j *Job) noteShortfalls(res *result.Result, kernel backlog, recordings map[string]*figures.Recording) {
-	var doubted []spec.Reference
-	for _, c := range j.Profile.Claims {
-		if slices.ContainsFunc(res.Claims, func(judged result.Claim) bool { return judged.Text == c.Text && !judged.Holds }) {
-			doubted = slices.Concat(doubted, c.Measure, c.Per)
-		}
-	}
-	for _, s := range slices.Concat(j.backlogShortfalls(kernel), j.memoryShortfalls(recordings)) {
-		res.Note = strings.TrimSpace(res.Note + " " + s.text)
-		if slices.ContainsFunc(doubted, s.affects) {
-			res.Disturbances = append(res.Disturbances, s.text)
-		}
-	}
+// shortfalls are named in the result's note. A claim that depends on one and does not hold says nothing
+// about the lesson.
+func (j *Job) shortfalls(kernel backlog, recordings map[string]*figures.Recording) []shortfall {
+	return slices.Concat(j.backlogShortfalls(kernel), j.memoryShortfalls(recordings))
 }
 
 // backlogShortfalls looks only at variants that set a backlog. The others do not mean to fill one.

@@ -10,6 +10,7 @@ import (
 	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/scrape"
+	"headroom/loadtest/internal/spec"
 )
 
 // withShortfalls is the result of a lab whose order reported these metrics, and in which the claims
@@ -31,10 +32,17 @@ func withShortfalls(t *testing.T, name, failing string, kernel backlog, reported
 		recordings[v.Name].AddScrape("order", lab.Short.Windows[0].From, metrics)
 	}
 	res := &result.Result{}
-	for _, c := range lab.Short.Claims {
-		res.Claims = append(res.Claims, result.Claim{Text: c.Text, Holds: c.Measure[0].Variant != failing})
+	for _, v := range lab.Variants {
+		res.Variants = append(res.Variants, result.Variant{Name: v.Name})
 	}
-	job.noteShortfalls(res, kernel, recordings)
+	// Each claim becomes a floor of 1, which only the failing variant's figures miss.
+	for i, c := range lab.Short.Claims {
+		lab.Short.Claims[i] = spec.Claim{Text: c.Text, Measure: c.Measure[:1], AtLeast: new(1.0)}
+	}
+	again := job.judge(res, func(r spec.Reference) *float64 {
+		return map[bool]*float64{true: new(0.0), false: new(1.0)}[r.Variant == failing]
+	}, job.shortfalls(kernel, recordings))
+	assert.Empty(t, again, "a second run would meet the same system")
 	return res
 }
 

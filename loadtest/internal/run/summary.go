@@ -2,6 +2,7 @@ package run
 
 import (
 	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/model"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
@@ -16,14 +17,15 @@ func (t *trial) summary() result.Variant {
 		Evidence:       t.evidence,
 		Observation:    t.observation,
 		Unaudited:      t.audit == nil,
-		OutsideCPU:     t.conditions.Outside,
-		GeneratorLagMS: float64(t.conditions.GeneratorLag.Milliseconds()),
+		OutsideCPU:     t.conditions.OutsideCPU(),
+		Conditions:     t.conditions,
+		Unfinished:     t.unfinished,
+		GeneratorLagMS: t.lagMS(spec.Window{To: t.plan.Duration}),
 		Timeline:       t.recording.Timeline(t.job.Lab.Watch),
 		Counts:         t.recording.Counts(t.job.Profile.Windows),
 	}
-	if !t.stalls.Start.IsZero() {
-		lost, stall := t.stalls.weigh(t.job.Profile.Windows)
-		v.StalledMS, v.Stall = float64(lost.Milliseconds()), stall
+	if !t.start.IsZero() {
+		v.StalledMS, v.Stall = t.worstStall()
 	}
 	if t.observation != nil {
 		v.Diagnosis = new(diagnose.Of(*t.observation))
@@ -34,8 +36,8 @@ func (t *trial) summary() result.Variant {
 	if t.crash != nil {
 		v.Crash = t.crash.Error()
 	}
-	if t.crash != nil && !t.stalls.Start.IsZero() {
-		v.CrashedAt = new(t.crashed.Sub(t.stalls.Start).Seconds())
+	if t.crash != nil && !t.start.IsZero() {
+		v.CrashedAt = new(t.crashed.Sub(t.start).Seconds())
 		endLatencies(v.Timeline, *v.CrashedAt)
 	}
 	for _, w := range t.job.Profile.Windows {
@@ -43,6 +45,22 @@ func (t *trial) summary() result.Variant {
 	}
 	v.Traffic = v.Windows[0].Streams[0].Traffic
 	return v
+}
+
+// worstStall returns the most time that a window lost, and describes the stall if that was too much.
+func (t *trial) worstStall() (lostMS float64, text string) {
+	for _, w := range t.job.Profile.Windows {
+		d := machine.Judge(t.conditions, w)
+		lostMS = max(lostMS, float64(d.Lost.Milliseconds()))
+		if text == "" && d.Stall != "" {
+			text = d.Stall + during(w)
+		}
+	}
+	return lostMS, text
+}
+
+func (t *trial) lagMS(w spec.Window) float64 {
+	return float64(t.recording.GeneratorLag(w).Milliseconds())
 }
 
 // endLatencies ends the latency lines at a crash. A refused connection takes no time, and would be
@@ -57,7 +75,7 @@ func endLatencies(timeline []result.Series, at float64) {
 
 // misses leaves out a variant that crashed or stalled, since the model is not to blame for that.
 func (t *trial) misses(v result.Variant) (found []result.Miss) {
-	if v.Crash != "" || v.Stall != "" || t.unfinished != nil {
+	if v.Crash != "" || v.Stall != "" || v.Unfinished != "" {
 		return nil
 	}
 	for i, w := range t.job.Profile.Windows {
@@ -75,6 +93,7 @@ func (t *trial) misses(v result.Variant) (found []result.Miss) {
 
 func (t *trial) window(w spec.Window) result.Window {
 	window := result.Window{Name: w.Name, From: w.From.Seconds(), To: w.To.Seconds(), Gates: []result.Gate{}}
+	window.GeneratorLagMS = max(t.lagMS(w), t.lagMS(spec.Window{To: w.To}))
 	predicted := model.Goodput(t.plan, w)
 	for i, s := range t.plan.Streams {
 		traffic := t.recording.Measured(i, w)

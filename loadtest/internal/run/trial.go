@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"headroom/loadtest/internal/audit"
 	"headroom/loadtest/internal/figures"
+	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/machine"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/spec"
@@ -21,30 +23,32 @@ type trial struct {
 	variant spec.Variant
 	plan    spec.Plan
 
-	recording   *figures.Recording
-	heartbeat   *machine.Heartbeat
-	stalls      stallLog
+	recording *figures.Recording
+	monitor   *machine.Monitor
+	// start is when the load began, or zero if it never did.
+	start       time.Time
+	k6Stalls    []load.Stall
 	faults      faultLog
-	conditions  conditions
+	conditions  result.Conditions
 	audit       *audit.Report
 	crash       error
 	crashed     time.Time
 	evidence    []result.Evidence
 	observation *result.Observation
-	// unfinished is an error that was put down to a stall, or to other programs' use of the machine.
-	unfinished error
+	unfinished  string
+	// outcome is the summary, once the trial has run.
+	outcome result.Variant
 }
 
 func (t *trial) run(ctx context.Context) error {
 	t.recording = figures.NewRecording(t.plan)
-	before, err := machine.ReadCPU()
-	if err != nil {
+	born := time.Now()
+	var err error
+	if t.monitor, err = t.Monitor(ctx); err != nil {
 		return err
 	}
-	t.heartbeat = machine.StartHeartbeat()
-	defer t.heartbeat.Stop()
 	runErr := t.runOnFreshStack(ctx)
-	t.stalls.Lab = t.heartbeat.Stalls()
+	t.conditions = t.monitor.Stop(cmp.Or(t.start, born), t.k6Stalls...)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -52,22 +56,11 @@ func (t *trial) run(ctx context.Context) error {
 	if t.crash != nil {
 		t.recording.AddFact(figures.Crashes, 1)
 	}
-	after, err := machine.ReadCPU()
-	if err != nil {
-		return err
+	if excuse := machine.Excuse(t.conditions, runErr); excuse != "" {
+		t.unfinished = fmt.Sprintf("did not finish, and %s: %v", excuse, runErr)
+		return nil
 	}
-	t.conditions.Busy, t.conditions.Outside, t.conditions.Stolen = after.Since(before)
-	t.conditions.GeneratorLag = t.recording.GeneratorLag()
-
-	switch stall := LongStall(t.stalls.Lab); {
-	case runErr != nil && stall != "":
-		t.unfinished = fmt.Errorf("%s: %w", stall, runErr)
-	case t.conditions.starved() && errors.Is(runErr, context.DeadlineExceeded):
-		t.unfinished = runErr
-	default:
-		return runErr
-	}
-	return nil
+	return runErr
 }
 
 func (t *trial) runOnFreshStack(ctx context.Context) (err error) {
@@ -112,15 +105,4 @@ func (t *trial) exercise(ctx context.Context, running *stack.Running) error {
 		return err
 	}
 	return t.checkMoney(ctx, running.Stack)
-}
-
-func (t *trial) disturbances(v result.Variant) (found []string) {
-	if v.Stall != "" {
-		found = append(found, v.Name+": "+v.Stall)
-	}
-	found = append(found, t.conditions.disturbances(v.Name)...)
-	if t.unfinished != nil {
-		found = append(found, fmt.Sprintf("%s: did not finish: %v", v.Name, t.unfinished))
-	}
-	return found
 }

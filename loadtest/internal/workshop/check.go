@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"time"
 
 	"headroom/loadtest/internal/archive"
 	"headroom/loadtest/internal/machine"
+	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/run"
+	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/procgroup"
 )
@@ -18,9 +21,10 @@ import (
 // CheckOptions configure Check.
 type CheckOptions struct {
 	stack.ScratchOptions
-	// Begin is told of each stage as it starts, and Found of each finding.
+	// Begin is told of each stage as it starts, Found of each finding, and Again of why a stage starts again.
 	Begin func(stage string)
 	Found func(Finding)
+	Again func(reason string)
 }
 
 type check struct {
@@ -53,16 +57,24 @@ func (w *Workspace) Check(ctx context.Context, opts CheckOptions) (Grade, error)
 
 // add records a requirement, which holds if nothing was seen against it.
 func (c *check) add(stage, text, seen string) {
-	finding := Finding{Stage: stage, Text: text, Holds: seen == "", Seen: seen}
+	c.record(Finding{Stage: stage, Text: text, Holds: seen == "", Seen: seen})
+}
+
+func (c *check) record(finding Finding) {
 	c.grade.Findings = append(c.grade.Findings, finding)
 	c.Found(finding)
 	switch {
-	case finding.Holds:
-	case stage != Load || len(c.grade.Disturbances) == 0:
+	case !finding.Holds && !finding.Disturbed:
 		c.grade.Verdict = Fail
-	case c.grade.Verdict == Pass:
+	case finding.Disturbed && c.grade.Verdict == Pass:
 		c.grade.Verdict = Inconclusive
 	}
+}
+
+func (c *check) again(reason string) {
+	c.grade.SecondTries = append(c.grade.SecondTries, reason)
+	c.log.reset()
+	c.Again(reason)
 }
 
 func (c *check) run(ctx context.Context) (err error) {
@@ -80,37 +92,69 @@ func (c *check) run(ctx context.Context) (err error) {
 	c.add(Compile, "The code compiles", "")
 
 	c.Substitutes, c.Logs = map[string]string{"order": program}, map[string]io.Writer{"order": &c.log}
-	r, err := run.New(ctx, run.Options{ScratchOptions: c.ScratchOptions}, run.NewProgress(io.Discard, 0))
+	opts := run.Options{ScratchOptions: c.ScratchOptions, OnSecondRun: func(s result.SecondRun) { c.again(s.Reason) }}
+	r, err := run.New(ctx, opts, run.NewProgress(io.Discard, 0))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	if err := c.behaviour(ctx, r.Scratch()); err != nil || c.grade.Verdict == Inconclusive {
+	if err := c.behaviour(ctx, r); err != nil || len(c.grade.Disturbances) > 0 {
 		return err
 	}
 	return c.load(ctx, r)
 }
 
-func (c *check) behaviour(ctx context.Context, scratch *stack.Scratch) error {
+func (c *check) behaviour(ctx context.Context, r *run.Runner) error {
 	c.Begin(Behaviour)
-	heartbeat := machine.StartHeartbeat()
-	defer heartbeat.Stop()
-	failure, err := c.tryRules(ctx, scratch)
-	if stall := run.LongStall(heartbeat.Stalls()); stall != "" && (failure != nil || err != nil) {
-		c.grade.Verdict, c.grade.Disturbances = Inconclusive, []string{stall + " while it tested the rules"}
-		return nil
+	failure, excuse, err := c.judgeRules(ctx, r)
+	if excuse != "" {
+		c.again(excuse)
+		failure, excuse, err = c.judgeRules(ctx, r)
 	}
-	if err != nil {
+	if excuse != "" {
+		c.grade.Verdict, c.grade.Disturbances = Inconclusive, []string{excuse}
+		if failure == nil {
+			return nil
+		}
+	} else if err != nil {
 		return err
 	}
 	for _, rule := range c.rules() {
 		if failure != nil && failure.Text == rule.Text {
-			c.add(Behaviour, rule.Text, failure.explain(&c.log))
+			c.record(Finding{Stage: Behaviour, Text: rule.Text, Seen: failure.explain(&c.log), Disturbed: excuse != ""})
 			break
 		}
 		c.add(Behaviour, rule.Text, "")
 	}
 	return nil
+}
+
+// judgeRules tries the rules. If the machine can have caused their failure or error, excuse says how.
+func (c *check) judgeRules(ctx context.Context, r *run.Runner) (_ *ruleFailure, excuse string, _ error) {
+	start := time.Now()
+	monitor, err := r.Monitor(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	failure, err := c.tryRules(ctx, r.Scratch())
+	conditions := monitor.Stop(start)
+	if ctx.Err() != nil {
+		return nil, "", context.Cause(ctx)
+	}
+	return failure, excuseRules(conditions, time.Since(start), failure, err), err
+}
+
+func excuseRules(conditions result.Conditions, took time.Duration, failure *ruleFailure, err error) (excuse string) {
+	switch {
+	case failure == nil:
+		excuse = machine.Excuse(conditions, err)
+	case failure.seen.late:
+		excuse = machine.Judge(conditions, spec.Window{To: took}).Against(false)
+	}
+	if excuse == "" {
+		return ""
+	}
+	return excuse + ", while the rules were tested"
 }
 
 func (c *check) tryRules(ctx context.Context, scratch *stack.Scratch) (*ruleFailure, error) {
@@ -140,19 +184,16 @@ func (c *check) load(ctx context.Context, r *run.Runner) error {
 		return nil
 	}
 	c.grade.Disturbances = res.Disturbances
-	if yours.Stall != "" && c.grade.Verdict == Pass {
-		c.grade.Verdict = Inconclusive // a stall can flatter a figure as well as spoil it
-	}
 	for _, claim := range res.Claims[:len(c.Short.Claims)] {
 		seen := ""
 		if !claim.Holds {
 			seen, c.grade.Evidence = cmp.Or(claim.Advice, "There was no such request or answer, so nothing could be measured."), append(c.log.evidence(), yours.Evidence...)
 		}
-		c.add(Load, claim.Text, seen)
+		c.record(Finding{Stage: Load, Text: claim.Text, Holds: claim.Holds, Seen: seen, Disturbed: claim.Disturbed})
 	}
 	switch {
 	case yours.Unaudited:
-		c.add(Load, "The money adds up", "The audit did not finish.")
+		c.record(Finding{Stage: Load, Text: "The money adds up", Seen: "The audit did not finish.", Disturbed: yours.Unfinished != ""})
 	case len(yours.Violations) > 0:
 		c.add(Money, "The money adds up", fmt.Sprintf("For example, %s.", yours.Violations[0]))
 	default:

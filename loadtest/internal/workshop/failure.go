@@ -19,6 +19,8 @@ type seenError struct {
 	response *shop.Response
 	// hint is set if the cause has nothing to do with the rule that was being tried.
 	hint string
+	// late is true if slowness alone could cause it, as it cannot cause a second charge or a crash.
+	late bool
 }
 
 func (e *seenError) Error() string { return e.what }
@@ -31,6 +33,11 @@ type ruleFailure struct {
 
 // noAnswer stands for a timeout among the statuses.
 const noAnswer = 0
+
+// lateStatuses are the answers that a right solution can give on a machine that is slow enough.
+var lateStatuses = []int{
+	noAnswer, http.StatusAccepted, http.StatusConflict, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+}
 
 // statusHints has a hint for each answer that a mistake can cause under any rule.
 var statusHints = map[int]string{

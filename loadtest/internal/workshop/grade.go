@@ -2,8 +2,8 @@ package workshop
 
 import "headroom/loadtest/internal/result"
 
-// The verdicts. Inconclusive means that the check stalled, or that only figures of the load failed and
-// the machine was disturbed.
+// The verdicts. Inconclusive means that nothing failed for certain, and that the machine may have decided
+// some requirement, in a second try too.
 const (
 	Pass         = "pass"
 	Fail         = "fail"
@@ -27,6 +27,8 @@ type Grade struct {
 	// Evidence is what the load's probes saw, if it failed.
 	Evidence     []result.Evidence `json:"evidence,omitempty"`
 	Disturbances []string          `json:"disturbances,omitempty"`
+	// SecondTries has the reason for each stage that was disturbed and tried once more.
+	SecondTries []string `json:"second_tries,omitempty"`
 	// Report is the path of the load's HTML report.
 	Report string `json:"report,omitempty"`
 }
@@ -37,4 +39,6 @@ type Finding struct {
 	Text  string `json:"text"`
 	Holds bool   `json:"holds"`
 	Seen  string `json:"seen,omitempty"`
+	// Disturbed is true if the machine, and not the code, may have decided Holds.
+	Disturbed bool `json:"disturbed,omitempty"`
 }

@@ -78,6 +78,7 @@ func (s *tester) until(otherwise string, holds func() bool) {
 func (s *tester) untilOr(otherwise *seenError, holds func() bool) {
 	for start := time.Now(); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > patience {
+			otherwise.late = true
 			s.must(otherwise)
 		}
 	}
@@ -106,7 +107,7 @@ func (s *tester) exec(sql string, args ...any) {
 	ctx, cancel := context.WithTimeout(s.ctx, patience)
 	defer cancel()
 	if _, err := s.db.Exec(ctx, sql, args...); ctx.Err() != nil {
-		s.must(&seenError{what: "a transaction was left open, and still holds its locks", hint: openTransactionHint})
+		s.must(&seenError{what: "a transaction was left open, and still holds its locks", hint: openTransactionHint, late: true})
 	} else {
 		s.must(err)
 	}

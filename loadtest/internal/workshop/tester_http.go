@@ -37,7 +37,9 @@ func (s *tester) expect(what string, request shop.Request, statuses ...int) shop
 func (s *tester) require(what string, r shop.Response, statuses ...int) {
 	if !slices.Contains(statuses, r.Status) {
 		wanted := strings.ReplaceAll(strings.Trim(fmt.Sprint(statuses), "[]"), " ", " or ")
-		s.failAt(r, "%s got %s, but should get %s", what, describe(r), wanted)
+		s.must(&seenError{
+			what: fmt.Sprintf("%s got %s, but should get %s", what, describe(r), wanted), response: &r, late: slices.Contains(lateStatuses, r.Status),
+		})
 	}
 }
 
