@@ -5,8 +5,11 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 SEED ?= 1
 COUNT ?= 1
 WITH_TOOLS = for dir in "$$PWD"/.tools/*/bin; do PATH="$$PATH:$$dir"; done;
+# Vetting is left to `make lint`. By default, a program that is built with -race sleeps for a second as it exits.
+GO_TEST = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -vet=off
+GO_TEST_RACE = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin/race" GORACE=atexit_sleep_ms=0 go test -vet=off -race
 # A drill and its service take about half a core, so two at once leave two cores some room.
-TEST_DRILL = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -parallel 2 ./loadtest/e2e/drill
+TEST_DRILL = $(GO_TEST) -parallel 2 ./loadtest/e2e/drill
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -36,12 +39,12 @@ fuzz: ## Fuzz each of our parsers for a while
 test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromium, Java and Node
 	@sh loadtest/scripts/install-tools.sh test
 	go build -race -buildvcs=false -ldflags '-s -w' -o bin/race/ work
-	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin/race" go test -race -p 2 -count 1 -timeout 20m -skip TestUnderLoad work
-	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
+	$(GO_TEST_RACE) -p 2 -count 1 -timeout 20m -skip TestUnderLoad work
+	$(GO_TEST) -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
 	$(TEST_DRILL) -count 1 -timeout 20m
 
 test-exercises: tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
-	$(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
+	$(GO_TEST) -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
 
 test-drill: build ## Run lab drill on every sound and flawed test service, COUNT times
 	@sh loadtest/scripts/install-tools.sh test

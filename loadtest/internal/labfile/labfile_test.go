@@ -58,6 +58,9 @@ func TestBuiltInLabsAreValidAndHaveLessons(t *testing.T) {
 		assert.True(t, lab.Chart != "" || lab.Sweep != "", "%s names no chart", lab.Name)
 		assert.False(t, seen[lab.Name], "%s is the name of two labs", lab.Name)
 		seen[lab.Name] = true
+		byName, err := Open(lab.Name)
+		require.NoError(t, err, "a lab has the name of its folder")
+		assert.Equal(t, lab.Title, byName.Title)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"headroom/loadtest"
 	"headroom/loadtest/internal/spec"
@@ -14,11 +15,15 @@ import (
 	"headroom/services/platform/envconfig"
 )
 
-const fileName = "lab.yaml"
+const (
+	fileName = "lab.yaml"
+	// A built-in lab's folder is its number, a hyphen and its name.
+	builtInFolders = "labs/[0-9]*"
+)
 
 // BuiltIn returns the labs that are part of the program, in their teaching order.
 func BuiltIn() ([]*spec.Lab, error) {
-	dirs, err := fs.Glob(loadtest.Labs, "labs/[0-9]*")
+	dirs, err := fs.Glob(loadtest.Labs, builtInFolders)
 	if err != nil {
 		return nil, err
 	}
@@ -41,16 +46,17 @@ func OpenFS(files fs.FS, dir string) (*spec.Lab, error) {
 
 // Open returns the built-in lab of that name, or else the lab in that file or folder.
 func Open(nameOrPath string) (*spec.Lab, error) {
-	labs, err := BuiltIn()
+	dirs, err := fs.Glob(loadtest.Labs, builtInFolders)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, lab := range labs {
-		if lab.Name == nameOrPath {
-			return lab, nil
+	for _, dir := range dirs {
+		_, name, _ := strings.Cut(dir, "-")
+		if name == nameOrPath {
+			return OpenFS(loadtest.Labs, dir)
 		}
-		names = append(names, lab.Name)
+		names = append(names, name)
 	}
 
 	file := nameOrPath
