@@ -4,10 +4,12 @@ package auth
 import (
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"headroom/services/auth/internal/accounts"
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livegate"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/dbpool"
@@ -19,6 +21,11 @@ import (
 const Port = 8081
 
 var cpuGate = gate.Spec{Name: "cpu", Kind: gate.CPU}
+
+// Gates lists the service's gates.
+func Gates() []gate.Spec {
+	return slices.Concat(liveserver.Gates, []gate.Spec{dbpool.Config{}.Gate(), cpuGate})
+}
 
 // Config is the service's settings.
 type Config struct {
@@ -34,7 +41,6 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	d.Duration(&c.sessionTTL, "session.ttl", 12*time.Hour, time.Millisecond, 30*24*time.Hour, "Lifetime of a new token.")
-	cpuGate.Declare(d)
 	d.Bool(&c.cpuBounded, "cpu.bounded", true, "Hash at most one password a core at a time.")
 	c.cpu.DeclareQueue(d.Under("cpu"), time.Second)
 }
@@ -56,14 +62,15 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	defer db.Close()
 	srv.Ready = db.Ready
 
-	service := &accounts.Service{DB: db, CPU: srv.Gates.GateFor(cpuGate), TTL: func() time.Duration { return live.Get().sessionTTL }}
+	cpu := livegate.New(srv.Gates.Add(cpuGate))
+	service := &accounts.Service{DB: db, CPU: cpu, TTL: func() time.Duration { return live.Get().sessionTTL }}
 	live.Watch(func(c Config) {
 		srv.Configure(c.server)
 		db.Configure(c.pool)
 		if c.cpuBounded {
 			c.cpu.Limit = runtime.GOMAXPROCS(0)
 		}
-		service.CPU.Configure(c.cpu)
+		cpu.Configure(c.cpu)
 	})
 	routes{service}.register(srv)
 	return srv.Run(ctx, service.Sweep)

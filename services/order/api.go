@@ -3,50 +3,40 @@ package order
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"headroom/services/order/internal/api"
-	"headroom/services/order/internal/checkout"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/sessions"
 	"headroom/services/order/internal/store"
-	"headroom/services/order/internal/summary"
 	"headroom/services/platform/dbpool"
+	"headroom/services/platform/httpserver"
 )
 
-// API is the reference's routes with parts that can change while the service runs, and the receipt.
-// Each function returns the implementation that is in use.
+// API is the reference's routes, on the parts that are in use at each request, and the receipt.
 type API struct {
-	DB        *dbpool.Pool
-	Summaries summary.Getter
-	Sessions  func() sessions.Finder
-	Checkout  func() checkout.Checkout
-	Device    func() receipt.Device
-	// ChargeTimeout returns the longest that a charge can take.
-	ChargeTimeout func() time.Duration
+	reference api.API
+	variants  *variants
 }
 
-// Register adds the routes. Checkouts and summaries go through slow first.
-func (a API) Register(router gin.IRouter, slow gin.HandlerFunc) {
-	a.reference().Register(router, slow)
+func newAPI(db dbpool.DB, parts *Parts, v *variants) API {
+	chosen := chosenParts{parts, v.config}
+	return API{api.API{DB: db, Summaries: parts.Summaries, Sessions: chosen, Checkout: chosen}, v}
+}
+
+func (a API) register(router gin.IRouter) {
+	router = router.Group("", httpserver.Handle(a.variants.mount))
+	a.reference.Register(router, httpserver.Handle(a.variants.handOff))
 	router.GET("/api/orders/:id/receipt", api.Handle(a.stamp))
 }
 
-func (a API) reference() api.API {
-	return api.API{
-		DB: a.DB, Summaries: a.Summaries, ChargeTimeout: a.ChargeTimeout,
-		Sessions: chosenFinder(a.Sessions), Checkout: chosenCheckout(a.Checkout),
-	}
-}
-
 func (a API) stamp(c *gin.Context) error {
-	order, err := a.reference().Find(c)
+	order, err := a.reference.Find(c)
 	if err != nil {
 		return err
 	}
-	stamped, err := receipt.Stamp(c.Request.Context(), a.Device(), order)
+	stamped, err := receipt.Stamp(c.Request.Context(), a.variants.device(), order)
 	if err != nil {
 		return err
 	}
@@ -54,14 +44,17 @@ func (a API) stamp(c *gin.Context) error {
 	return nil
 }
 
-type chosenFinder func() sessions.Finder
-
-func (choose chosenFinder) Lookup(ctx context.Context, token string) (sessions.Session, error) {
-	return choose().Lookup(ctx, token)
+type chosenParts struct {
+	parts  *Parts
+	config func() *Config
 }
 
-type chosenCheckout func() checkout.Checkout
+func (c chosenParts) Lookup(ctx context.Context, token string) (sessions.Session, error) {
+	return c.parts.Sessions().Lookup(ctx, token)
+}
 
-func (choose chosenCheckout) Place(ctx context.Context, request store.Request) (store.Order, error) {
-	return choose().Place(ctx, request)
+// Place also gives the request the timeout that is in force, where the reference's routes give a fixed one.
+func (c chosenParts) Place(ctx context.Context, request store.Request) (store.Order, error) {
+	request.ChargeTimeout = c.config().shop.Dependency("payment").Timeout
+	return c.parts.Checkout().Place(ctx, request)
 }

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"slices"
 	"time"
 
 	"headroom/services/labkit/adaptive"
@@ -9,8 +10,11 @@ import (
 	"headroom/services/order/internal/priority"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
+	"headroom/services/order/internal/summary"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/outbound"
 )
 
 // Port is the default public port.
@@ -24,6 +28,15 @@ var (
 	nativeGate   = gate.Spec{Name: "native", Kind: gate.Threads}
 	carriersGate = gate.Spec{Name: "carriers", Kind: gate.Threads}
 )
+
+// Gates lists the service's gates.
+func Gates() []gate.Spec {
+	gates := slices.Concat(liveserver.Gates, []gate.Spec{dbpool.Config{}.Gate()})
+	for _, name := range service.Dependencies() {
+		gates = append(gates, outbound.Gate(name))
+	}
+	return append(gates, summary.Gate, outboundGate, executorGate, sessionsGate, nativeGate, carriersGate)
+}
 
 // Config is the service's settings: the reference's, and those that choose a variant or inject a
 // fault. With nothing set, it behaves as the reference does.
@@ -46,9 +59,6 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
 	c.shop.Declare(d)
-	for _, spec := range []gate.Spec{outboundGate, executorGate, sessionsGate, nativeGate, carriersGate} {
-		spec.Declare(d)
-	}
 
 	d.Choice(&c.checkoutMode, "checkout.mode", []string{"split_tx", "one_tx", "second_connection", "cancel_unknown", "retry_unkeyed"},
 		"How checkout is done. All but split_tx are broken on purpose.")

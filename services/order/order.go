@@ -48,39 +48,36 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 		return err
 	}
 	defer db.Close()
+	srv.Ready = db.Ready
 	srv.Admin.Handle("GET /debug/leaks", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
 		return db.Leaks(), nil
 	}))
+	live.Watch(func(c Config) {
+		srv.Configure(c.server)
+		db.Configure(c.pool)
+	})
 
-	shared := srv.Gates.GateFor(outboundGate)
-	shop, err := service.New(srv.Base(), db.Pool, shared, func() *service.Config { return &live.Get().shop })
+	resources, clients, err := liveResources(live, db, srv.Gates)
 	if err != nil {
 		return err
 	}
 	// Calls can outlast their requests. They get the same time to finish.
 	grace, cancel := deadline.Outlive(ctx, c.server.ShutdownTimeout)
 	defer cancel()
-	defer shop.Drain(grace)
+	defer resources.Drain(grace)
 
-	v := newVariants(live, srv.Gates, db, shop)
-	shop.SizeSummaries = v.admission(shop.SizeSummaries)
-	live.Watch(func(c Config) {
-		srv.Configure(c.server)
-		db.Configure(c.pool)
-		shared.Configure(c.outbound)
-		shop.Configure(c.shop)
-	})
-	adaptPayment(live, srv.Gates)
-	parts := Parts{
-		API: API{
-			DB: db.Pool, Summaries: shop.API.Summaries, ChargeTimeout: shop.API.ChargeTimeout,
-			Sessions: v.sessions, Checkout: v.checkout, Device: v.device,
-		},
-		Reconciler: shop.Reconciler, Payments: shop.Payments, SessionTTL: c.shop.Sessions.TTL,
-		Auth: shop.Client("auth"), Inventory: shop.Client("inventory"), Shipping: shop.Client("shipping"), Loyalty: shop.Client("loyalty"),
+	shop, err := service.New(c.shop, resources)
+	if err != nil {
+		return err
 	}
-	replace(&parts, srv.Gates)
-	parts.Register(srv.Public.Group("", httpserver.Handle(v.mount)), httpserver.Handle(v.handOff))
-	reconciling := func(c *Config) bool { return c.reconcile }
-	return srv.Run(ctx, while(live, reconciling, shop.Reconciler.Run), while(live, reconciling, shop.Reconciler.ReportOldest))
+	v := newVariants(live, srv.Gates, shop)
+	parts := &Parts{
+		Checkout: v.checkout, Sessions: v.sessions, Summaries: shop.API.Summaries, Reconciler: shop.Reconciler,
+		DB: db.Current(), Payments: shop.Payments, SessionTTL: c.shop.Sessions.TTL,
+		Auth: clients["auth"].Current(), Inventory: clients["inventory"].Current(),
+		Shipping: clients["shipping"].Current(), Loyalty: clients["loyalty"].Current(),
+	}
+	replace(parts, srv.Gates)
+	newAPI(db, parts, v).register(srv.Public)
+	return srv.Run(ctx, reconcilerJobs(live, parts.Reconciler)...)
 }

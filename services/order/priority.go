@@ -13,7 +13,7 @@ import (
 // prioritise has the server's workers follow the settings under priority, from its next Configure.
 func prioritise(srv *liveserver.Server, live *liveconfig.Live[Config]) error {
 	config := func() priority.Config { return live.Get().priority }
-	workers, err := priority.New(srv.Gates.MeterFor(liveserver.WorkersGate), otel.GetMeterProvider(), config)
+	workers, err := priority.New(srv.Gates.Add(liveserver.WorkersGate), otel.GetMeterProvider(), config)
 	if err != nil {
 		return fmt.Errorf("register priority metrics: %w", err)
 	}

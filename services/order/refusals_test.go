@@ -70,8 +70,11 @@ func TestALibrarysRefusalIsA503AndIsCountedOnceInEveryPartOfAnExercise(t *testin
 		t.Run(name, func(t *testing.T) {
 			gates, err := gate.NewRegistry(noop.NewMeterProvider())
 			require.NoError(t, err)
+			for _, spec := range Gates() {
+				gates.Add(spec)
+			}
 			code := failing{c.err}
-			p := &Parts{API: API{Summaries: code, Sessions: func() sessions.Finder { return code }}}
+			p := &Parts{Summaries: code, Sessions: func() sessions.Finder { return code }}
 			p.UseCheckout(code)
 			p.countRefusals(gates)
 

@@ -1,13 +1,14 @@
 package order
 
 import (
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"headroom/services/labkit/fault"
 	"headroom/services/labkit/liveconfig"
-	"headroom/services/labkit/livepool"
+	"headroom/services/labkit/livegate"
 	"headroom/services/order/internal/broken"
 	"headroom/services/order/internal/checkout"
 	"headroom/services/order/internal/handoff"
@@ -22,15 +23,13 @@ import (
 type variants struct {
 	config    func() *Config
 	checkouts map[string]checkout.Checkout
-	finders   map[string]sessions.Finder
+	finders   atomic.Pointer[map[string]sessions.Finder]
 	devices   map[string]receipt.Device
 	handoffs  map[string]handoff.Handoff
 }
 
-func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, db *livepool.Pool, shop *service.Service) variants {
-	threads, carriers, executor := gates.GateFor(nativeGate), gates.GateFor(carriersGate), gates.GateFor(executorGate)
-	lock := gates.MeterFor(sessionsGate)
-	lock.SetLimit(1)
+func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, shop *service.Service) *variants {
+	threads, carriers, executor := livegate.New(gates.Add(nativeGate)), livegate.New(gates.Add(carriersGate)), livegate.New(gates.Add(executorGate))
 	live.Watch(func(c Config) {
 		threads.Configure(c.receipt.Threads)
 		carriers.Configure(c.receipt.Carriers)
@@ -39,19 +38,14 @@ func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, db *livepo
 	latency := func() time.Duration { return live.Get().deviceLatency }
 	native := func() error { return fault.BlockThread(latency()) }
 
-	return variants{
+	v := &variants{
 		config: live.Get,
 		checkouts: map[string]checkout.Checkout{
 			"split_tx":          shop.API.Checkout,
-			"one_tx":            broken.OneTx{DB: db, Payments: shop.Payments},
-			"second_connection": broken.SecondConnection{DB: db, Payments: shop.Payments},
-			"cancel_unknown":    broken.CancelUnknown{DB: db, Payments: shop.Payments},
-			"retry_unkeyed":     broken.RetryUnkeyed{DB: db, Payments: shop.Payments},
-		},
-		finders: map[string]sessions.Finder{
-			"single_flight": shop.API.Sessions,
-			"locked":        &broken.Locked{Cache: shop.Users, Meter: lock},
-			"narrow":        broken.Narrow{Cache: shop.Users},
+			"one_tx":            broken.OneTx{DB: shop.DB, Payments: shop.Payments},
+			"second_connection": broken.SecondConnection{DB: shop.DB, Payments: shop.Payments},
+			"cancel_unknown":    broken.CancelUnknown{DB: shop.DB, Payments: shop.Payments},
+			"retry_unkeyed":     broken.RetryUnkeyed{DB: shop.DB, Payments: shop.Payments},
 		},
 		devices: map[string]receipt.Device{
 			"native": receipt.Native{Threads: threads, Call: native},
@@ -64,24 +58,37 @@ func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, db *livepo
 			"detach": handoff.Detach{Executor: executor},
 		},
 	}
+	v.followSessions(live, gates, shop.Users)
+	return v
 }
 
-func (v variants) checkout() checkout.Checkout  { return v.checkouts[v.config().checkoutMode] }
-func (v variants) sessions() sessions.Finder    { return v.finders[v.config().sessionsMode] }
-func (v variants) device() receipt.Device       { return v.devices[v.config().receipt.Mode] }
-func (v variants) handOff(c *gin.Context) error { return v.handoffs[v.config().handoffMode].Run(c) }
-
-// admission lets every summary in while summary.admission is off.
-func (v variants) admission(reference func(service.Config) gate.Config) func(service.Config) gate.Config {
-	return func(c service.Config) gate.Config {
-		if !v.config().admitSummaries {
-			return c.Summary.Queue
+// followSessions builds the lookups again when the cache's settings change. The cached sessions are kept.
+func (v *variants) followSessions(live *liveconfig.Live[Config], gates *gate.Registry, reference *sessions.Cache) {
+	lock := gates.Add(sessionsGate)
+	lock.SetLimit(1)
+	var applied sessions.Config
+	live.Watch(func(c Config) {
+		if c.shop.Sessions == applied {
+			return
 		}
-		return reference(c)
-	}
+		applied = c.shop.Sessions
+		cache := *reference
+		cache.Config = applied
+		cache.Entries.Resize(applied.Size)
+		v.finders.Store(&map[string]sessions.Finder{
+			"single_flight": &sessions.SingleFlight{Cache: &cache},
+			"locked":        &broken.Locked{Cache: &cache, Meter: lock},
+			"narrow":        broken.Narrow{Cache: &cache},
+		})
+	})
 }
 
-func (v variants) mount(c *gin.Context) error {
+func (v *variants) checkout() checkout.Checkout  { return v.checkouts[v.config().checkoutMode] }
+func (v *variants) sessions() sessions.Finder    { return (*v.finders.Load())[v.config().sessionsMode] }
+func (v *variants) device() receipt.Device       { return v.devices[v.config().receipt.Mode] }
+func (v *variants) handOff(c *gin.Context) error { return v.handoffs[v.config().handoffMode].Run(c) }
+
+func (v *variants) mount(c *gin.Context) error {
 	if model, ok := v.device().(receipt.Pinned); ok {
 		return model.Mount(c.Request.Context())
 	}

@@ -1,10 +1,12 @@
 package tools
 
 import (
+	"slices"
 	"time"
 
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
@@ -19,6 +21,14 @@ var (
 	sharedGate  = gate.Spec{Name: "shared", Kind: gate.Shared}
 	storageGate = gate.Spec{Name: "storage", Kind: gate.Storage}
 )
+
+// Gates lists the service's gates.
+func Gates() []gate.Spec {
+	return slices.Concat(liveserver.Gates, []gate.Spec{
+		dbpool.Config{}.Gate(), toolcall.Gate("database_lookup"), toolcall.Gate("file_scan"), toolcall.Gate("crm_lookup"),
+		sharedGate, storageGate, outbound.Gate("crm"),
+	})
+}
 
 // Config is the service's settings. With nothing set, every fix is on and no fault is.
 type Config struct {
@@ -42,14 +52,12 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	c.databaseLookup.Declare(d.Under("database_lookup"), 16)
 	c.fileScan.Declare(d.Under("file_scan"), 4)
 	c.crmLookup.Declare(d.Under("crm_lookup"), 24)
-	sharedGate.Declare(d)
 	d.Int(&c.shared.Limit, "shared.permits", 0, 0, gate.MaxLimit,
 		"One limit on the calls to all tools together. A slow one can take all of it. 0 is unlimited.")
 	c.shared.DeclareQueue(d.Under("shared"), 75*time.Millisecond)
 
 	d.Startup().Text(&c.filesPath, "files.path", "", nil,
 		"The only folder that file_scan can read. If it is missing it is made, with the samples. Empty is a temporary folder.")
-	storageGate.Declare(d)
 	c.storage.Declare(d.Under("fault.storage"))
 
 	// No permits of its own: crm_lookup's bound these calls, and a token refresh must not queue behind them.

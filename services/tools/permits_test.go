@@ -38,7 +38,7 @@ func TestTheDeclaredGatesAreThoseThatReport(t *testing.T) {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	declared := gate.Describe((*Config).Declare)
+	declared := Gates()
 	for _, spec := range declared {
 		assert.Contains(t, string(text), fmt.Sprintf("%s{kind=%q,resource=%q} 1", gate.InfoMetric, spec.Kind, spec.Name))
 	}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"headroom/services/labkit/liveclient"
 	"headroom/services/labkit/liveconfig"
+	"headroom/services/labkit/livegate"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
-	"headroom/services/platform/outbound"
 	"headroom/services/tools/internal/crm"
 	"headroom/services/tools/internal/parts"
 	"headroom/services/tools/internal/scan"
@@ -43,10 +44,10 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 		return err
 	}
 	defer closeFolder()
-	storage := slowfs.New(srv.Gates.GateFor(storageGate))
+	storage := slowfs.New(srv.Gates.Add(storageGate))
 	scanner := scan.Scanner{Files: func(ctx context.Context) fs.FS { return storage.Wrap(ctx, folder) }}
 
-	remote, err := outbound.New("crm", c.crm, srv.Gates, nil)
+	remote, err := liveclient.New("crm", c.crm, srv.Gates)
 	if err != nil {
 		return err
 	}
@@ -57,9 +58,9 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 		"single_flight": &crm.SingleFlight{Fetch: crm.FetchFrom(remote)},
 		"in_lock":       &crm.InLock{Fetch: crm.FetchFrom(remote)},
 	}
-	customers := crm.Client{Remote: remote, Tokens: func() crm.Tokens { return tokens[live.Get().tokenRefresh] }}
+	customers := crm.Client{Remote: remote.Current, Tokens: func() crm.Tokens { return tokens[live.Get().tokenRefresh] }}
 
-	shared := srv.Gates.GateFor(sharedGate)
+	shared := livegate.New(srv.Gates.Add(sharedGate))
 	box, err := toolcall.NewServer(srv.Gates, shared)
 	if err != nil {
 		return err

@@ -26,6 +26,9 @@ const customers = 1000
 
 var tokenGate = gate.Spec{Name: "token", Kind: gate.Admission}
 
+// Gates lists the stub's gates.
+func Gates() []gate.Spec { return append(provider.Gates(), tokenGate) }
+
 // Config is the stub's settings.
 type Config struct {
 	stub                   provider.Config
@@ -35,7 +38,6 @@ type Config struct {
 // Declare declares the settings.
 func (c *Config) Declare(d envconfig.Declarer) {
 	c.stub.Declare(d, Port, 20*time.Millisecond)
-	tokenGate.Declare(d)
 	d.Duration(&c.tokenTTL, "token.ttl", time.Minute, time.Millisecond, 24*time.Hour, "Age at which a token is refused. It applies to tokens already issued too.")
 	d.Duration(&c.tokenLatency, "token.latency", 300*time.Millisecond, 0, gate.MaxWait, "Time to issue a token.")
 }
@@ -49,7 +51,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	r := routes{
 		config:  live.Get,
 		stub:    provider.New(srv.Gates, func() provider.Config { return live.Get().stub }),
-		issuing: srv.Gates.GateFor(tokenGate),
+		issuing: gate.New(srv.Gates.Add(tokenGate), gate.Config{}),
 		signer:  newSigner(),
 	}
 	live.Watch(func(c Config) {
@@ -69,11 +71,11 @@ type routes struct {
 }
 
 func (r routes) token(c *gin.Context) error {
-	ctx, slot, err := r.issuing.Acquire(c.Request.Context())
+	ctx, release, err := r.issuing.Acquire(c.Request.Context())
 	if err != nil {
 		return err
 	}
-	defer slot.Release()
+	defer release()
 	select {
 	case <-time.After(r.config().tokenLatency):
 	case <-ctx.Done():

@@ -12,6 +12,7 @@ import (
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/envconfig"
+	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 	"headroom/stubs/internal/provider"
@@ -32,6 +33,9 @@ var Kinds = []Kind{
 	{"shipping", 8085, func(id int64) gin.H { return gin.H{"order_id": id, "days": 1 + id%5} }},
 	{"loyalty", 8086, func(id int64) gin.H { return gin.H{"order_id": id, "points": 10 * (1 + id%20)} }},
 }
+
+// Gates lists the stub's gates.
+func Gates() []gate.Spec { return provider.Gates() }
 
 // Config is the stub's settings.
 type Config struct{ stub provider.Config }

@@ -10,12 +10,16 @@ import (
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/envconfig"
+	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/stubs/internal/provider"
 )
 
 // Port is the default public port.
 const Port = 8083
+
+// Gates lists the stub's gates.
+func Gates() []gate.Spec { return provider.Gates() }
 
 // Config is the stub's settings.
 type Config struct {

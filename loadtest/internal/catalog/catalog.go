@@ -45,26 +45,26 @@ var Services = list()
 func list() []Service {
 	services := []Service{{
 		Name: "payment", Program: "payment", Port: payment.Port, Stub: true,
-		Gates: gate.Describe((*payment.Config).Declare), Settings: envconfig.Describe((*payment.Config).Declare),
+		Gates: payment.Gates(), Settings: envconfig.Describe((*payment.Config).Declare),
 	}}
 	for _, kind := range dependency.Kinds {
 		services = append(services, Service{
 			Name: kind.Name, Program: "dependency", Args: []string{kind.Name}, Port: kind.Port, Stub: true,
-			Gates: gate.Describe(kind.Declare), Settings: envconfig.Describe(kind.Declare),
+			Gates: dependency.Gates(), Settings: envconfig.Describe(kind.Declare),
 		})
 	}
 	services = append(services, Service{
 		Name: "crm", Program: "crm", Port: crm.Port, Stub: true,
-		Gates: gate.Describe((*crm.Config).Declare), Settings: envconfig.Describe((*crm.Config).Declare),
+		Gates: crm.Gates(), Settings: envconfig.Describe((*crm.Config).Declare),
 	}, Service{
 		Name: "tools", Program: "tools", Port: tools.Port,
-		Gates: gate.Describe((*tools.Config).Declare), Settings: envconfig.Describe((*tools.Config).Declare),
+		Gates: tools.Gates(), Settings: envconfig.Describe((*tools.Config).Declare),
 	}, Service{
 		Name: "auth", Program: "auth", Port: auth.Port,
-		Gates: gate.Describe((*auth.Config).Declare), Settings: envconfig.Describe((*auth.Config).Declare),
+		Gates: auth.Gates(), Settings: envconfig.Describe((*auth.Config).Declare),
 	}, Service{
 		Name: "order", Program: "order", Port: order.Port,
-		Gates: gate.Describe((*order.Config).Declare), Settings: envconfig.Describe((*order.Config).Declare),
+		Gates: order.Gates(), Settings: envconfig.Describe((*order.Config).Declare),
 	})
 	for i := range services {
 		services[i].AdminPort = services[i].Port + httpserver.AdminOffset

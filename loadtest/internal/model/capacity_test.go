@@ -48,8 +48,7 @@ func TestTheQueuePredictsTheRealGate(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			registry, err := realgate.NewRegistry(noop.NewMeterProvider())
 			require.NoError(t, err)
-			g := registry.Gate("db")
-			g.Configure(realgate.Config{Limit: slots, Wait: patience})
+			g := realgate.New(registry.Add(realgate.Spec{Name: "db"}), realgate.Config{Limit: slots, Wait: patience})
 
 			random := rand.New(rand.NewPCG(1, 2))
 			var callers sync.WaitGroup
@@ -59,14 +58,14 @@ func TestTheQueuePredictsTheRealGate(t *testing.T) {
 				keep := time.Duration(random.ExpFloat64() * float64(hold))
 				callers.Go(func() {
 					start := time.Now()
-					_, slot, err := g.Acquire(t.Context())
+					_, release, err := g.Acquire(t.Context())
 					waited.Add(int64(time.Since(start)))
 					if err != nil {
 						refused.Add(1)
 						return
 					}
 					time.Sleep(keep)
-					slot.Release()
+					release()
 				})
 			}
 			callers.Wait()

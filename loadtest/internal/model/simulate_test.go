@@ -70,8 +70,7 @@ func TestTheSimulationPredictsTheRealGate(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			registry, err := realgate.NewRegistry(noop.NewMeterProvider())
 			require.NoError(t, err)
-			g := registry.Gate("payment")
-			g.Configure(realgate.Config{Limit: slots, Wait: c.wait, QueueLimit: c.queue})
+			g := realgate.New(registry.Add(realgate.Spec{Name: "payment"}), realgate.Config{Limit: slots, Wait: c.wait, QueueLimit: c.queue})
 			random := rand.New(rand.NewPCG(3, 4))
 			var callers sync.WaitGroup
 			for range calls {
@@ -82,13 +81,13 @@ func TestTheSimulationPredictsTheRealGate(t *testing.T) {
 				time.Sleep(time.Duration(gap))
 				keep := time.Duration(r.work().drawHold(random) * float64(s))
 				callers.Go(func() {
-					_, slot, err := g.Acquire(t.Context())
+					_, release, err := g.Acquire(t.Context())
 					if err != nil {
 						refused.Add(1)
 						return
 					}
 					time.Sleep(keep)
-					slot.Release()
+					release()
 				})
 			}
 			callers.Wait()

@@ -44,6 +44,7 @@ func ruleSettings(pinned map[string]string) map[string]string {
 		"order.request.deadline": "6s", "order.pool.acquire_timeout": "3s", "order.fault.db_latency": "0s",
 		"order.reconcile.interval": "50ms", "order.reconcile.lease": "200ms", "order.sessions.ttl": sessionTTL.String(),
 		"auth.fault.db_latency": "0s", "auth.pool.acquire_timeout": "5s", "payment.lose_reply_rate": "0",
+		"order.inventory.retry.max": "0", "order.shipping.retry.max": "0", "order.loyalty.retry.max": "0",
 	})
 	for _, name := range []string{"auth", "payment", "inventory", "shipping", "loyalty"} {
 		all["order."+name+".timeout"], all["order."+name+".breaker.enabled"] = "5s", "false"

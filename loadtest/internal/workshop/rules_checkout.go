@@ -122,7 +122,7 @@ func shedWritesNothing(s *tester) {
 }
 
 func poolOfOne(s *tester) {
-	s.set(overrides{"order.pool.size": "1", "order.pool.acquire_timeout": "1s"})
+	s.set(overrides{"order.pool.size": "1"})
 	s.expect("with a pool of one, a small checkout", s.checkout("SKU-1", 1), http.StatusCreated)
 	s.expect("with a pool of one, a large checkout", largeOrder(s), http.StatusCreated)
 }

@@ -43,7 +43,7 @@ func privateSummary(s *tester) {
 
 func failedSummary(s *tester) {
 	for _, name := range []string{"inventory", "shipping", "loyalty"} {
-		s.set(overrides{name + ".error_rate": "1", "order." + name + ".retry.max": "0"})
+		s.set(overrides{name + ".error_rate": "1"})
 		for range manyTimes / 2 {
 			if r := s.client.Summary(3).Send(s.ctx); r.Status < http.StatusInternalServerError {
 				s.failAt(r, "with %s failing, a summary got %s", name, describe(r))

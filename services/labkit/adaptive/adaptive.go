@@ -8,7 +8,6 @@ package adaptive
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,86 +18,93 @@ import (
 	"headroom/services/platform/outbound"
 )
 
-type limiter = adaptivelimiter.AdaptiveLimiter[any]
-
 // Limit is the adaptive limit of one dependency. It starts switched off.
 type Limit struct {
-	dependency string
-	meter      *gate.Meter
+	outbound.Bulkhead // the fixed one, which admits the calls while the limit is switched off
+	meter             *gate.Meter
 
 	mu      sync.Mutex // also keeps an older limit from being reported after a newer one
 	config  Config
-	permits int
-	current limiter // nil while switched off
-
-	calls atomic.Int64 // that could be measured, since the limiter was built
+	queue   gate.Config
+	current *limiter // nil while switched off
 }
 
-// New returns the Limit of the outbound.Client with this name.
-func New(dependency string, gates *gate.Registry) *Limit {
-	return &Limit{dependency: dependency, meter: gates.Meter(dependency)}
+type limiter struct {
+	adaptivelimiter.AdaptiveLimiter[any]
+	warmUp atomic.Int64 // the calls that are still to be left out
+}
+
+// New returns a Limit that reports to the meter of the dependency's bulkhead.
+func New(meter *gate.Meter) *Limit { return &Limit{meter: meter} }
+
+// Wrap puts the limit in place of the client's bulkhead, and has its transport say how each call ended.
+func (l *Limit) Wrap(client *outbound.Client) {
+	l.Bulkhead, client.Bulkhead = client.Bulkhead, l
+	client.HTTP.Transport = measuring{client.HTTP.Transport}
 }
 
 // Configure applies c to later arrivals, with the wait and the queue limit of the bulkhead. Call it
-// after each Configure of the client, which reports the bulkhead's own limit.
+// after each change to the bulkhead, which reports its own limit.
 //
 // A change to c or to the bulkhead's permits starts a new limiter, which has learned nothing. Holders
 // and waiters finish where they began, and until they do more than the limit may be in use.
 func (l *Limit) Configure(c Config, bulkhead gate.Config) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	changed := c != l.config || bulkhead.Limit != l.permits
-	l.config, l.permits = c, bulkhead.Limit
+	changed := c != l.config || bulkhead.Limit != l.queue.Limit
+	l.config, l.queue = c, bulkhead
 	if !c.Enabled {
 		l.current = nil
-		l.meter.SetPolicy(nil)
 		l.meter.SetLimit(bulkhead.Limit)
 		return
 	}
 	if changed {
-		l.current = c.build(bulkhead.Limit)
-		l.calls.Store(0)
+		l.current = &limiter{AdaptiveLimiter: c.build(bulkhead.Limit)}
+		l.current.warmUp.Store(int64(c.WarmUpCalls))
 	}
-	l.meter.SetPolicy(l.policy(l.current, bulkhead, int64(c.WarmUpCalls)))
 	l.meter.SetLimit(l.current.Limit())
 }
 
-func (l *Limit) policy(permits limiter, queue gate.Config, warmUp int64) gate.Policy {
-	return func(ctx context.Context, slot *gate.Slot, patience time.Duration) (context.Context, error) {
-		permit, err := take(ctx, slot, permits, queue, patience)
-		if err != nil {
-			return ctx, err
-		}
-		var measured atomic.Bool // stays false if no call is made, as when the breaker is open
-		ctx = outbound.Observe(ctx, l.dependency, func(outcome outbound.Outcome, status int) {
-			measured.Store(showsLoad(outcome, status))
-		})
-		return slot.Admit(ctx, func() {
-			if measured.Load() && l.calls.Add(1) > warmUp {
-				permit.Record()
-			} else {
-				permit.Drop()
-			}
-			l.report()
-		}), nil
+// AcquireWith implements outbound.Bulkhead.
+func (l *Limit) AcquireWith(ctx context.Context, p gate.Priority) (_ context.Context, release func(), _ error) {
+	l.mu.Lock()
+	permits, queue := l.current, l.queue
+	l.mu.Unlock()
+	if permits == nil {
+		return l.Bulkhead.AcquireWith(ctx, p)
 	}
+
+	slot := l.meter.Arrive(ctx)
+	wait, queueLimit := p.Queue(queue)
+	permit, err := permits.take(ctx, slot, wait, queueLimit)
+	if err != nil {
+		return ctx, nil, err
+	}
+	ctx, showsLoad := measure(ctx)
+	return slot.Admit(ctx, func() {
+		if showsLoad.Load() && permits.warmUp.Add(-1) < 0 {
+			permit.Record()
+		} else {
+			permit.Drop()
+		}
+		l.report()
+	}), slot.Release, nil
 }
 
-// take waits as gate.Gate.AcquireWithin does: a caller with patience joins even a full queue.
-func take(ctx context.Context, slot *gate.Slot, permits limiter, queue gate.Config, patience time.Duration) (adaptivelimiter.Permit, error) {
-	if permit, ok := permits.TryAcquirePermit(); ok {
+func (l *limiter) take(ctx context.Context, slot *gate.Slot, wait time.Duration, queueLimit int) (adaptivelimiter.Permit, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, slot.Abandon(ctx, err)
+	}
+	if permit, ok := l.TryAcquirePermit(); ok {
 		return permit, nil
 	}
-	if patience > 0 {
-		queue = gate.Config{Wait: max(queue.Wait, patience)}
-	}
-	if queue.Wait <= 0 {
+	if wait <= 0 {
 		return nil, slot.Reject(ctx, gate.WaitExceeded)
 	}
-	if err := slot.Queue(queue.QueueLimit); err != nil {
+	if err := slot.Queue(queueLimit); err != nil {
 		return nil, err
 	}
-	permit, err := permits.AcquirePermitWithMaxWait(ctx, queue.Wait)
+	permit, err := l.AcquirePermitWithMaxWait(ctx, wait)
 	switch {
 	case errors.Is(err, adaptivelimiter.ErrExceeded):
 		return nil, slot.Reject(ctx, gate.WaitExceeded)
@@ -106,13 +112,6 @@ func take(ctx context.Context, slot *gate.Slot, permits limiter, queue gate.Conf
 		return nil, slot.Abandon(ctx, err)
 	}
 	return permit, nil
-}
-
-// showsLoad reports whether the time of a call says how busy the dependency is. Errors and refusals
-// are often quick, and would raise the limit. A timeout counts: it is slower than any answer, and
-// without it the limit would not fall when every call times out.
-func showsLoad(outcome outbound.Outcome, status int) bool {
-	return outcome == outbound.TimedOut || outcome == outbound.Answered && status != http.StatusTooManyRequests
 }
 
 func (l *Limit) report() {

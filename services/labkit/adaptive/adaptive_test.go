@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/metric/noop"
 
+	"headroom/services/labkit/liveclient"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
@@ -23,7 +24,7 @@ import (
 
 type rig struct {
 	*Limit
-	client *outbound.Client
+	client *liveclient.Client
 }
 
 func newRig(t *testing.T, c Config, client outbound.Config) rig {
@@ -32,8 +33,8 @@ func newRig(t *testing.T, c Config, client outbound.Config) rig {
 	if client.URL == "" {
 		client.URL = "http://127.0.0.1" // never called
 	}
-	r := rig{Limit: New("payment", gates)}
-	r.client, err = outbound.New("payment", client, gates, nil)
+	r := rig{Limit: New(gates.Add(outbound.Gate("payment")))}
+	r.client, err = liveclient.New("payment", client, gates, r.Wrap)
 	require.NoError(t, err)
 	r.Configure(c, client.Bulkhead)
 	return r
@@ -45,8 +46,8 @@ func enabled() Config {
 	return c
 }
 
-func (r rig) admit(ctx context.Context, patience time.Duration) (*outbound.Permit, gate.Reason) {
-	_, permit, err := r.client.Admit(ctx, patience)
+func (r rig) admit(ctx context.Context, priority gate.Priority) (*outbound.Permit, gate.Reason) {
+	_, permit, err := r.client.Admit(ctx, outbound.Priority{Bulkhead: priority})
 	if rejection, ok := errors.AsType[*gate.Rejection](err); ok {
 		return nil, rejection.Reason
 	}
@@ -82,10 +83,17 @@ func TestOnlyAnswersAndTimeoutsMoveTheLimitAndTheMeterFollowsIt(t *testing.T) {
 		URL: provider.URL, Bulkhead: gate.Config{Limit: 40}, Timeout: time.Minute,
 		Breaker: outbound.BreakerConfig{Enabled: true, MinCalls: 1, Delay: time.Hour},
 	})
-	unused, _ := r.admit(t.Context(), 0)
+	unused, _ := r.admit(t.Context(), gate.Priority{})
 	unused.Release()
+	late, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if late, permit, err := r.client.Admit(late, outbound.Priority{}); err == nil {
+		<-late.Done()
+		_, _ = permit.Send(late, outbound.Request{Method: http.MethodPost, Path: "/201"}) // too late to be sent
+		permit.Release()
+	}
 	_, _ = r.client.Get(t.Context(), "/500", nil)
-	_, reason := r.admit(t.Context(), 0)
+	_, reason := r.admit(t.Context(), gate.Priority{})
 	assert.Equal(t, gate.BreakerOpen, reason)
 	assert.Equal(t, 40, r.meter.Stats().Limit, "neither an unused permit nor an open breaker is a fast call")
 	assert.Zero(t, r.current.Inflight())
@@ -98,29 +106,30 @@ func TestOnlyAnswersAndTimeoutsMoveTheLimitAndTheMeterFollowsIt(t *testing.T) {
 	}
 }
 
-func TestACallerWithPatienceJoinsAFullQueueAndOutwaitsTheOthers(t *testing.T) {
+func TestACallerWithPriorityJoinsAFullQueueAndOutwaitsTheOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := enabled()
 		c.MaxPermits = 1 // and so is MinPermits
 		r := newRig(t, c, outbound.Config{Bulkhead: gate.Config{Wait: 50 * time.Millisecond, QueueLimit: 1}})
-		holder, _ := r.admit(t.Context(), 0)
+		holder, _ := r.admit(t.Context(), gate.Priority{})
 		time.AfterFunc(time.Second, holder.Release)
 		go func() {
-			_, reason := r.admit(t.Context(), 0)
+			_, reason := r.admit(t.Context(), gate.Priority{})
 			assert.Equal(t, gate.WaitExceeded, reason)
 		}()
 		synctest.Wait()
-		_, reason := r.admit(t.Context(), 0)
+		_, reason := r.admit(t.Context(), gate.Priority{})
 		assert.Equal(t, gate.QueueFull, reason)
 
+		background := gate.Priority{SkipQueueLimit: true, MinWait: 2 * time.Second}
 		hurried, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		_, reason = r.admit(hurried, 2*time.Second)
+		_, reason = r.admit(hurried, background)
 		assert.Equal(t, gate.Deadline, reason)
 
-		patient, _ := r.admit(t.Context(), 2*time.Second)
-		require.NotNil(t, patient)
-		patient.Release()
+		permit, _ := r.admit(t.Context(), background)
+		require.NotNil(t, permit)
+		permit.Release()
 		assert.Zero(t, r.meter.Stats().Waiting)
 	})
 }
@@ -145,7 +154,7 @@ func TestSwitchingUnderLoadLosesNoPermit(t *testing.T) {
 		c, bulkhead := enabled(), gate.Config{Limit: 10, Wait: 20 * time.Millisecond}
 		c.MaxPermits = 6
 		r := newRig(t, c, outbound.Config{Bulkhead: bulkhead})
-		var limiters []limiter
+		var limiters []*limiter
 		var callers sync.WaitGroup
 		var served atomic.Int64
 		for i := range 2000 {
@@ -158,7 +167,7 @@ func TestSwitchingUnderLoadLosesNoPermit(t *testing.T) {
 				}
 			}
 			callers.Go(func() {
-				if permit, _ := r.admit(t.Context(), 0); permit != nil {
+				if permit, _ := r.admit(t.Context(), gate.Priority{}); permit != nil {
 					time.Sleep(30 * time.Millisecond)
 					permit.Release()
 					served.Add(1)
@@ -175,7 +184,7 @@ func TestSwitchingUnderLoadLosesNoPermit(t *testing.T) {
 		}
 		r.Configure(Config{}, bulkhead)
 		for range 10 {
-			permit, _ := r.admit(t.Context(), 0)
+			permit, _ := r.admit(t.Context(), gate.Priority{})
 			require.NotNil(t, permit, "the bulkhead has all its permits")
 			defer permit.Release()
 		}
@@ -185,7 +194,7 @@ func TestSwitchingUnderLoadLosesNoPermit(t *testing.T) {
 func TestOnlyAChangeToTheLimitsOwnSettingsForgetsWhatItLearned(t *testing.T) {
 	r := newRig(t, enabled(), outbound.Config{Bulkhead: gate.Config{Limit: 40}})
 	first := r.current
-	r.meter.SetLimit(7) // as the client does on every patch
+	r.meter.SetLimit(7) // as the bulkhead does when it changes
 	r.Configure(enabled(), gate.Config{Limit: 40, Wait: time.Second})
 	assert.Same(t, first, r.current)
 	assert.Equal(t, 40, r.meter.Stats().Limit)

@@ -33,9 +33,14 @@ func Load[C any](service string, declare func(*C, envconfig.Declarer), environ [
 	if err != nil {
 		return nil, err
 	}
+	return New(declare, loaded), nil
+}
+
+// New starts from settings that have been loaded.
+func New[C any](declare func(*C, envconfig.Declarer), loaded *envconfig.Loaded[C]) *Live[C] {
 	l := &Live[C]{declare: declare, declarations: loaded.Declarations(), initial: loaded.Parsed, changed: map[string]time.Time{}}
 	l.current.Store(loaded)
-	return l, nil
+	return l
 }
 
 // Get returns the configuration in force. Do not change it.

@@ -2,33 +2,35 @@ package livepool
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"headroom/services/platform/dbpool"
 )
 
 // fixedPool is a pgxpool whose waiters return as soon as it begins to close. Left to itself, pgxpool
 // wakes them only when a connection comes back, and a pool is often replaced because none does.
 type fixedPool struct {
-	dbpool.Shape
+	shape   Config
 	pool    *pgxpool.Pool
 	closing context.Context
 	wake    context.CancelFunc
 }
 
-func (r *resizer) build(s dbpool.Shape) (*fixedPool, error) {
-	pool, err := r.open(s)
+func (r *resizer) build(shape Config) (*fixedPool, error) {
+	config, err := r.pgxConfig(shape)
+	if err != nil {
+		return nil, err
+	}
+	r.limit.giveOnRelease(config)
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
 	if err != nil {
 		return nil, err
 	}
 	closing, wake := context.WithCancel(context.Background())
-	return &fixedPool{s, pool, closing, wake}, nil
+	return &fixedPool{shape, pool, closing, wake}, nil
 }
 
-func (f *fixedPool) acquire(ctx context.Context, until time.Time) (*pgxpool.Conn, error) {
-	ctx, cancel := context.WithDeadline(ctx, until)
+func (f *fixedPool) acquire(ctx context.Context) (*pgxpool.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(f.closing, cancel)()
 	return f.pool.Acquire(ctx)

@@ -10,11 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheStackOfALeakBeginsAtTheBorrower(t *testing.T) {
+func TestTheStackOfALeakBeginsAtTheBorrowerAndIsKeptThroughAPatch(t *testing.T) {
 	p := newPool(t, func(c *Config) { c.LeakThreshold = time.Millisecond })
 	require.NoError(t, p.Use(t.Context(), func(context.Context, *pgx.Conn) error {
 		until(t, func() bool { return len(p.Leaks()) == 1 })
 		return nil
 	}))
+	reconfigure(p, func(c *Config) { c.LeakThreshold = 0 })
+	require.Len(t, p.Leaks(), 1)
 	assert.Contains(t, p.Leaks()[0].Stack[0], t.Name()+" ")
 }

@@ -1,87 +1,81 @@
-// Package livepool is dbpool for the labs. It adds resizing while the service runs, a list of leaks, a slow
+// Package livepool is dbpool for the labs. It adds settings that change while the service runs, a slow
 // database, a database that drops idle connections, and two switches that each turn off a fix.
 // A real service uses dbpool.
 package livepool
 
 import (
 	"context"
-	"net"
 	"sync/atomic"
-	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"headroom/services/labkit/fault"
 	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 )
 
-// Pool is a dbpool.Pool that can be resized and broken while it runs.
+// Pool sends each caller to a dbpool.Pool that has the latest settings. They all lend the same
+// connections, and report to one meter.
 type Pool struct {
-	*dbpool.Pool
+	gates   *gate.Registry
+	leaks   *dbpool.Leaks
+	conns   *resizer
 	config  atomic.Pointer[Config]
-	resizer resizer
-	leaks   leakCounts
-	refused refusals
+	current atomic.Pointer[dbpool.Pool]
 }
 
-// New is dbpool.New with the faults and switches of c.
+// New is dbpool.New with the faults and switches of c, which needs a Size.
 func New(service string, c Config, gates *gate.Registry) (_ *Pool, err error) {
-	p := &Pool{}
+	p := &Pool{gates: gates, leaks: &dbpool.Leaks{}}
 	p.config.Store(&c)
-	if p.refused, err = newRefusals(); err != nil {
+	p.conns, err = newResizer(c.shape(), func(shape Config) (*pgxpool.Config, error) {
+		config, err := dbpool.PgxConfig(service, shape.Config)
+		if err == nil {
+			addFaults(config, shape.ServerIdleTimeout, p.config.Load)
+		}
+		return config, err
+	})
+	if err != nil {
 		return nil, err
 	}
-	hooks := dbpool.Hooks{Adjust: p.adjust, Source: p.resizer.start, OnLeak: p.leaks.add}
-	if p.Pool, err = dbpool.NewWith(service, c.base(), gates, hooks); err != nil {
-		return nil, err
-	}
+	p.Configure(c)
 	return p, nil
 }
 
-// Configure applies c. A smaller size, and all that is outside the Shape, apply at once. The rest follows
+// Configure applies c. A smaller size, and all that needs no new pgxpool, apply at once. The rest follows
 // within a second. Calls must not overlap.
 func (p *Pool) Configure(c Config) {
 	p.config.Store(&c)
-	p.resizer.reshape(p.Pool.Configure(c.base()).Shape)
+	next := dbpool.Over(p.conns, c.Config, p.gates)
+	next.Leaks = p.leaks
+	p.current.Store(next)
+	p.conns.reshape(c.shape())
 }
 
-func (p *Pool) adjust(c *pgxpool.Config) {
-	p.refused.watch(c)
-	p.addLatency(c)
-	p.skipValidation(c)
-	p.interruptOnCancel(c)
+// Current returns the pool that has the settings in force. It follows later changes to the size and to
+// the faults, but keeps its timeouts, its queue limit and its leak threshold.
+func (p *Pool) Current() *dbpool.Pool { return p.current.Load() }
+
+// Use implements dbpool.DB.
+func (p *Pool) Use(ctx context.Context, fn func(context.Context, *pgx.Conn) error) error {
+	return p.Current().Use(ctx, fn)
 }
 
-func (p *Pool) addLatency(c *pgxpool.Config) {
-	c.ConnConfig.DialFunc = fault.Distant(c.ConnConfig.DialFunc, func() time.Duration { return p.config.Load().AddedLatency })
+// Tx implements dbpool.DB.
+func (p *Pool) Tx(ctx context.Context, fn func(context.Context, pgx.Tx) error) error {
+	return p.Current().Tx(ctx, fn)
 }
 
-func (p *Pool) skipValidation(c *pgxpool.Config) {
-	validate := c.ShouldPing
-	c.ShouldPing = func(ctx context.Context, conn pgxpool.ShouldPingParams) bool {
-		return !p.config.Load().SkipValidation && validate(ctx, conn)
-	}
+// IdempotentTx implements dbpool.DB.
+func (p *Pool) IdempotentTx(ctx context.Context, fn func(context.Context, pgx.Tx) error) error {
+	return p.Current().IdempotentTx(ctx, fn)
 }
 
-func (p *Pool) interruptOnCancel(c *pgxpool.Config) {
-	build := c.ConnConfig.BuildContextWatcherHandler
-	c.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler { return interrupter{build(conn), p, conn.Conn()} }
-}
+// Ready reports whether the database answers and takes writes.
+func (p *Pool) Ready(ctx context.Context) error { return p.Current().Ready(ctx) }
 
-// interrupter cuts a statement whose caller has left, as pgx does by itself.
-type interrupter struct {
-	ctxwatch.Handler
-	pool *Pool
-	conn net.Conn
-}
+// Leaks lists the places that have held a connection past the leak threshold.
+func (p *Pool) Leaks() []dbpool.Leak { return p.leaks.List() }
 
-func (i interrupter) HandleCancel(ctx context.Context) {
-	if i.pool.config.Load().InterruptOnCancel {
-		_ = i.conn.SetDeadline(time.Now()) // fails only on a closed connection
-		return
-	}
-	i.Handler.HandleCancel(ctx)
-}
+// Close waits for lent connections to come back, and closes them all.
+func (p *Pool) Close() { p.conns.Close() }

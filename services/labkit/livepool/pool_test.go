@@ -8,10 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/liveconfig"
-	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 )
 
@@ -55,13 +52,4 @@ func TestInterruptingAStatementCostsItsConnection(t *testing.T) {
 		return errors.Join(statement.Close(), ctx.Err())
 	}), context.Canceled)
 	assert.NotEqual(t, before, backend(t, p))
-}
-
-func TestEverySettingOfConnpoolReachesIt(t *testing.T) {
-	environ := []string{"T_DATABASE_URL=postgres://127.0.0.1/shop", "T_POOL_SIZE=3", "T_POOL_LIFETIME=1m"}
-	want, err := liveconfig.Load("t", (*dbpool.Config).Declare, environ)
-	require.NoError(t, err)
-	got, err := liveconfig.Load("t", (*Config).Declare, environ)
-	require.NoError(t, err)
-	assert.Equal(t, *want.Get(), got.Get().base())
 }

@@ -18,19 +18,19 @@ const rebuildEvery = 500 * time.Millisecond
 // warmTimeout is the longest that a new pool may take to connect before it takes over.
 const warmTimeout = 5 * time.Second
 
-// resizer is a dbpool.Source whose Shape can change, which pgxpool's cannot.
+// resizer is dbpool.Connections whose shape can change, which a pgxpool's cannot.
 type resizer struct {
-	open  dbpool.Opener
-	shape atomic.Pointer[dbpool.Shape]
-	pool  atomic.Pointer[fixedPool]
-	limit limit
+	pgxConfig func(shape Config) (*pgxpool.Config, error)
+	shape     atomic.Pointer[Config]
+	pool      atomic.Pointer[fixedPool]
+	limit     limit
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
 
-func (r *resizer) start(open dbpool.Opener, s dbpool.Shape) (dbpool.Source, error) {
-	r.open, r.limit.free = open, make(chan struct{}, maxSize)
+func newResizer(s Config, pgxConfig func(shape Config) (*pgxpool.Config, error)) (*resizer, error) {
+	r := &resizer{pgxConfig: pgxConfig, limit: limit{free: make(chan struct{}, dbpool.MaxSize)}}
 	r.reshape(s)
 	pool, err := r.build(s)
 	if err != nil {
@@ -47,7 +47,7 @@ func (r *resizer) start(open dbpool.Opener, s dbpool.Shape) (dbpool.Source, erro
 }
 
 // reshape applies a smaller size at once. The rest needs a new pgxpool, which follows within a second.
-func (r *resizer) reshape(s dbpool.Shape) {
+func (r *resizer) reshape(s Config) {
 	if old := r.shape.Load(); old == nil || *old != s {
 		r.shape.Store(&s)
 	}
@@ -55,13 +55,13 @@ func (r *resizer) reshape(s dbpool.Shape) {
 }
 
 // Acquire moves to the new pool when the one it waited on has been replaced.
-func (r *resizer) Acquire(ctx context.Context, until time.Time) (*pgxpool.Conn, error) {
-	if err := r.limit.take(ctx, until); err != nil {
+func (r *resizer) Acquire(ctx context.Context) (*pgxpool.Conn, error) {
+	if err := r.limit.take(ctx); err != nil {
 		return nil, err
 	}
 	for {
 		pool := r.pool.Load()
-		conn, err := pool.acquire(ctx, until)
+		conn, err := pool.acquire(ctx)
 		if err == nil {
 			return conn, nil
 		}
@@ -72,17 +72,14 @@ func (r *resizer) Acquire(ctx context.Context, until time.Time) (*pgxpool.Conn, 
 	}
 }
 
-func (r *resizer) Release(conn *pgxpool.Conn) {
-	conn.Release()
-	r.limit.give()
-}
+func (r *resizer) Config() *pgxpool.Config { return r.pool.Load().pool.Config() }
 
 func (r *resizer) Close() {
 	r.stop()
 	r.background.Wait()
 }
 
-// followConfig keeps the pgxpool in the configured Shape until ctx ends. Connections are dear, so a run
+// followConfig keeps the pgxpool in the configured shape until ctx ends. Connections are dear, so a run
 // of patches shares one new pool, and the old one serves until the new one has its idle connections.
 func (r *resizer) followConfig(ctx context.Context) {
 	seen := r.shape.Load()
@@ -95,9 +92,9 @@ func (r *resizer) followConfig(ctx context.Context) {
 		c, old := r.shape.Load(), r.pool.Load()
 		shape := *c
 		if c != seen { // the limit enforces a smaller size, so closing the surplus can wait for the patches to stop
-			shape.Size = max(shape.Size, old.Size)
+			shape.Size = max(shape.Size, old.shape.Size)
 		}
-		if seen = c; shape == old.Shape {
+		if seen = c; shape == old.shape {
 			continue
 		}
 		next, err := r.build(shape)
@@ -115,7 +112,7 @@ func (r *resizer) followConfig(ctx context.Context) {
 func (f *fixedPool) awaitWarm(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, warmTimeout)
 	defer cancel()
-	for ctx.Err() == nil && min(f.MinIdle, f.Size) > 0 {
+	for ctx.Err() == nil && min(f.shape.MinIdle, f.shape.Size) > 0 {
 		time.Sleep(10 * time.Millisecond)
 		if stat := f.pool.Stat(); stat.NewConnsCount() > 0 && stat.ConstructingConns() == 0 {
 			return

@@ -18,7 +18,7 @@ func TestARunOfPatchesSharesItsConnections(t *testing.T) {
 	for name, patch := range map[string]func(*Config, int){
 		"size":              func(c *Config, n int) { c.Size = 2 + n },
 		"lifetime":          func(c *Config, n int) { c.Lifetime = time.Hour + time.Duration(n) },
-		"statement timeout": func(c *Config, n int) { c.StatementTimeout = patience + time.Duration(n) },
+		"statement timeout": func(c *Config, n int) { c.StatementTimeout = ample + time.Duration(n) },
 	} {
 		p, backends := newPool(t), map[int]bool{}
 		began := time.Now()
@@ -27,7 +27,7 @@ func TestARunOfPatchesSharesItsConnections(t *testing.T) {
 			backends[backend(t, p)] = true
 		}
 		assert.LessOrEqual(t, len(backends), 2+int(time.Since(began)/rebuildEvery), name)
-		until(t, func() bool { return p.resizer.pool.Load().Shape == p.config.Load().base().Shape })
+		until(t, func() bool { return p.conns.pool.Load().shape == p.config.Load().shape() })
 	}
 }
 
@@ -81,5 +81,6 @@ func TestAChangeThatPgxpoolDoesNotSeeKeepsTheConnections(t *testing.T) {
 	p := newPool(t)
 	before := backend(t, p)
 	reconfigure(p, func(c *Config) { c.AcquireTimeout, c.QueueLimit, c.LeakThreshold = time.Minute, 9, time.Minute })
+	assert.Equal(t, p.conns.pool.Load().shape, *p.conns.shape.Load(), "no new pgxpool is due")
 	assert.Equal(t, before, backend(t, p))
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"headroom/services/labkit/harness/localpg/pgtest"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 )
 
@@ -21,7 +22,8 @@ func (m withPostgres) Run() int { return pgtest.Main(m.M) }
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(withPostgres{m}) }
 
-const patience = 10 * time.Second
+// ample is a time that no sound test uses up.
+const ample = 10 * time.Second
 
 type pool struct {
 	*Pool
@@ -31,8 +33,8 @@ type pool struct {
 // newPool returns a pool of one connection, with limits that a test meets only if it lowers them.
 func newPool(t *testing.T, adjust ...func(*Config)) pool {
 	t.Helper()
-	c := Config{URL: pgtest.URL(t), AcquireTimeout: patience, Shape: Shape{
-		Size: 1, StatementTimeout: patience, ValidationTimeout: patience, Lifetime: time.Hour,
+	c := Config{Config: dbpool.Config{
+		URL: pgtest.URL(t), AcquireTimeout: ample, Size: 1, StatementTimeout: ample, ValidationTimeout: ample, Lifetime: time.Hour,
 	}}
 	for _, f := range adjust {
 		f(&c)
@@ -77,7 +79,7 @@ func hold(t *testing.T, p pool) {
 
 func until(t *testing.T, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, patience, 2*time.Millisecond)
+	require.Eventually(t, condition, ample, 2*time.Millisecond)
 }
 
 func assertRejected(t *testing.T, reason gate.Reason, err error) {

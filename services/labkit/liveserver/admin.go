@@ -15,7 +15,7 @@ import (
 	"headroom/services/platform/problem"
 )
 
-// Settings is the admin port's view of a settings.Live.
+// Settings is the admin port's view of a liveconfig.Live.
 type Settings interface {
 	httpserver.Settings
 	Changed() map[string]time.Time

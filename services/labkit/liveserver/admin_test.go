@@ -2,12 +2,14 @@ package liveserver
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"go.opentelemetry.io/otel"
 
 	"headroom/services/labkit/liveconfig"
 )
@@ -19,6 +21,21 @@ func TestPatchTakesNumbersStringsAndNull(t *testing.T) {
 	get(r.admin+"/metrics").is(t, 200, `headroom_setting_changed_timestamp_seconds{setting="workers.wait",value="1s"}`)
 	assert.Equal(t, 7, r.Gates.Meter("workers").Stats().Limit)
 	r.patch(`{"workers.limit": null}`).is(t, 200, `"workers.limit":3`)
+}
+
+func TestTheDeadlineTheSampleRateAndTheLogLevelAreLive(t *testing.T) {
+	r := start(t, "SHOP_TRACE_SAMPLE_RATE=0")
+	traced := func() bool {
+		_, span := otel.Tracer("").Start(t.Context(), "request")
+		return span.IsRecording()
+	}
+	assert.False(t, traced())
+	assert.False(t, slog.Default().Enabled(t.Context(), slog.LevelDebug))
+
+	r.patch(`{"request.deadline": "1ms", "trace.sample_rate": 1, "log.level": "debug"}`).is(t, 200, "")
+	assert.True(t, traced())
+	assert.True(t, slog.Default().Enabled(t.Context(), slog.LevelDebug))
+	assert.Contains(t, get(r.public+"/hold").body, "deadline")
 }
 
 func TestABadPatchChangesNothing(t *testing.T) {

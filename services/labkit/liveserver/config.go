@@ -14,44 +14,29 @@ var WorkersGate = gate.Spec{Name: "workers", Kind: gate.Workers}
 
 var connectionsGate = gate.Spec{Name: "connections", Kind: gate.Connections}
 
+// Gates lists the gates that every Server has.
+var Gates = []gate.Spec{connectionsGate, WorkersGate}
+
 // Config is httpserver.Config with the limits of a servlet container. A zero limit leaves things as they are.
 type Config struct {
-	Addr, AdminAddr, AdminToken string
-	HeaderTimeout, KeepAlive    time.Duration
-	ShutdownTimeout             time.Duration
+	httpserver.Config
+	Telemetry telemetry.Config
 
-	Deadline         time.Duration
 	IgnoreDisconnect bool
 	Connections      int
 	Backlog          int
 	MaxThreads       int
 	Workers          gate.Config
-	Telemetry        telemetry.Config
 }
 
-// Declare declares the gates and settings of a service whose default public port is port.
+// Declare declares the settings of a service whose default public port is port.
 func (c *Config) Declare(d envconfig.Declarer, port int) {
-	var base httpserver.Config
-	base.Declare(d, port)
-	d.Derive(func() {
-		c.Addr, c.AdminAddr, c.AdminToken = base.Addr, base.AdminAddr, base.AdminToken
-		c.HeaderTimeout, c.KeepAlive, c.ShutdownTimeout = base.HeaderTimeout, base.KeepAlive, base.ShutdownTimeout
-		c.Deadline, c.Telemetry = base.Deadline, base.Telemetry
-	})
-	connectionsGate.Declare(d)
-	WorkersGate.Declare(d)
+	c.Config.Declare(d, port)
+	c.Telemetry.Declare(d)
 	d.Bool(&c.IgnoreDisconnect, "request.ignore_disconnect", false, "Go on with a request whose client has left, as a servlet does.")
 	d.Int(&c.MaxThreads, "runtime.max_threads", 10_000, 100, gate.MaxLimit, "OS threads at which Go ends the process. A value under the present count waits for a restart.")
 	d.Int(&c.Backlog, "connections.backlog", 4096, 1, 65_535, "Connections that the kernel queues until they are accepted. The system may cap it.")
 	d.Int(&c.Connections, "connections.limit", 0, 0, gate.MaxLimit, "Most open client connections; more wait in the listen backlog. 0 is unlimited.")
 	d.Int(&c.Workers.Limit, "workers.limit", 0, 0, gate.MaxLimit, "Most requests handled at once, a model of Tomcat's thread pool. 0 is a goroutine for each request.")
 	c.Workers.DeclareQueue(d.Under("workers"), 250*time.Millisecond)
-}
-
-func (c Config) base() httpserver.Config {
-	return httpserver.Config{
-		Addr: c.Addr, AdminAddr: c.AdminAddr, AdminToken: c.AdminToken,
-		HeaderTimeout: c.HeaderTimeout, KeepAlive: c.KeepAlive, ShutdownTimeout: c.ShutdownTimeout,
-		Deadline: c.Deadline, Telemetry: c.Telemetry,
-	}
 }

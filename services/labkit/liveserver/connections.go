@@ -5,13 +5,14 @@ import (
 	"net"
 	"sync"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/gate"
 )
 
 // connectionGate counts open connections, idle ones too. At its limit it stops accepting, so later
 // clients wait in the kernel's listen backlog.
 type connectionGate struct {
-	gate *gate.Gate
+	gate *livegate.Gate
 
 	mu        sync.Mutex
 	limit     int
@@ -21,7 +22,7 @@ type connectionGate struct {
 }
 
 func newConnectionGate(gates *gate.Registry) *connectionGate {
-	g := &connectionGate{gate: gates.GateFor(connectionsGate)}
+	g := &connectionGate{gate: livegate.New(gates.Add(connectionsGate))}
 	g.current, g.interrupt = context.WithCancel(context.Background())
 	return g
 }
@@ -39,7 +40,7 @@ func (g *connectionGate) setLimit(limit int) {
 	g.current, g.interrupt = context.WithCancel(context.Background())
 }
 
-func (g *connectionGate) acquire() (*gate.Slot, error) {
+func (g *connectionGate) acquire() (release func(), _ error) {
 	for {
 		g.mu.Lock()
 		ctx, closed := g.current, g.closed
@@ -47,8 +48,8 @@ func (g *connectionGate) acquire() (*gate.Slot, error) {
 		if closed {
 			return nil, net.ErrClosed
 		}
-		if _, slot, err := g.gate.Acquire(ctx); err == nil {
-			return slot, nil
+		if _, release, err := g.gate.Acquire(ctx); err == nil {
+			return release, nil
 		}
 	}
 }
@@ -65,12 +66,12 @@ func (l gatedListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	slot, err := l.gate.acquire()
+	release, err := l.gate.acquire()
 	if err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
-	return gatedConn{&headerConn{TCPConn: conn.(*net.TCPConn)}, slot}, nil
+	return gatedConn{&headerConn{TCPConn: conn.(*net.TCPConn)}, release}, nil
 }
 
 func (l gatedListener) Close() error {
@@ -83,10 +84,10 @@ func (l gatedListener) Close() error {
 
 type gatedConn struct {
 	*headerConn
-	slot *gate.Slot
+	release func()
 }
 
 func (c gatedConn) Close() error {
-	defer c.slot.Release()
+	defer c.release()
 	return c.TCPConn.Close()
 }

@@ -7,46 +7,42 @@ import (
 	"context"
 	"log/slog"
 	"net"
-	"net/http"
 	"runtime/debug"
 	"runtime/pprof"
 	"sync/atomic"
 
-	"github.com/gin-gonic/gin"
-
-	"headroom/services/platform/gate"
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/httpserver"
+	"headroom/services/platform/telemetry"
 )
 
 // Server is an httpserver.Server whose public port is behind the connections and workers gates.
-// It repeats that one's fields, because promoted fields cannot be named in a literal.
 type Server struct {
-	Public *gin.Engine
-	Admin  *http.ServeMux
-	Gates  *gate.Registry
-	Ready  func(context.Context) error
+	*httpserver.Server
 	// Workers starts as first come, first served. Replace it only before Run, and then call Configure.
 	Workers Workers
 
-	base        *httpserver.Server
 	config      atomic.Pointer[Config]
 	port        atomic.Pointer[net.TCPListener]
 	connections *connectionGate
+	telemetry   liveTelemetry
 }
 
 // New starts telemetry and builds the routers.
-func New(ctx context.Context, service string, c Config, live Settings) (_ *Server, err error) {
+func New(ctx context.Context, service string, c Config, live Settings) (*Server, error) {
 	s := &Server{}
-	hooks := httpserver.Hooks{Listener: s.listen, ConnState: followRequests, Admit: s.takeWorker}
-	if s.base, err = httpserver.New(ctx, service, c.base(), live, hooks); err != nil {
+	s.telemetry.configure(c.Telemetry)
+	tel, err := telemetry.Start(ctx, service, &s.telemetry, &s.telemetry.level)
+	if err != nil {
 		return nil, err
 	}
-	s.Public, s.Admin, s.Gates, s.base.Ready = s.base.Public, s.base.Admin, s.base.Gates, s.ready
-	s.Workers, s.connections = inTurn{s.Gates.GateFor(WorkersGate)}, newConnectionGate(s.Gates)
-	s.Configure(c)
-	if live == nil {
-		return s, nil
+	if s.Server, err = httpserver.New(service, c.Config, tel, live); err != nil {
+		return nil, err
 	}
+	s.Public = s.NewRouter(s.admit)
+	followRequests(s.HTTP)
+	s.Workers, s.connections = inTurn{livegate.New(s.Gates.Add(WorkersGate))}, newConnectionGate(s.Gates)
+	s.Configure(c)
 	s.Admin.Handle("PATCH /settings", patchSettings(live))
 	return s, reportChanges(live)
 }
@@ -54,7 +50,7 @@ func New(ctx context.Context, service string, c Config, live Settings) (_ *Serve
 // Configure applies the live part of c.
 func (s *Server) Configure(c Config) {
 	s.config.Store(&c)
-	s.base.Configure(c.base())
+	s.telemetry.configure(c.Telemetry)
 	s.Workers.Configure(c.Workers)
 	s.connections.setLimit(c.Connections)
 	s.applyBacklog()
@@ -63,26 +59,15 @@ func (s *Server) Configure(c Config) {
 	}
 }
 
-// Base returns the server underneath, for code that is also used without the labs.
-func (s *Server) Base() *httpserver.Server { return s.base }
-
-// Run serves, and runs each background job, as httpserver.Server.Run does.
+// Run serves, and runs each background job, until ctx ends.
 func (s *Server) Run(ctx context.Context, jobs ...func(context.Context)) error {
-	s.base.Public, s.base.Admin = s.Public, s.Admin
-	return s.base.Run(ctx, jobs...)
-}
-
-func (s *Server) ready(ctx context.Context) error {
-	if s.Ready == nil {
-		return nil
+	port, err := s.Listen(ctx)
+	if err != nil {
+		return err
 	}
-	return s.Ready(ctx)
-}
-
-func (s *Server) listen(port *net.TCPListener) net.Listener {
-	s.port.Store(port)
+	s.port.Store(port.(*net.TCPListener))
 	s.applyBacklog()
-	return s.connections.wrap(port)
+	return s.Serve(ctx, s.connections.wrap(port), jobs...)
 }
 
 func (s *Server) applyBacklog() {

@@ -31,14 +31,18 @@ type headerConn struct {
 	phase atomic.Int32
 }
 
-// followRequests is the server's ConnState hook. Once a request is active, a read that times out is
-// the handler's to answer, or net/http interrupting itself.
-func followRequests(conn net.Conn, state http.ConnState) {
-	switch c, public := conn.(gatedConn); {
-	case public && state == http.StateActive:
-		c.phase.Store(pastHeaders)
-	case public && state == http.StateIdle:
-		c.phase.Store(idle)
+// followRequests tells each connection of server its phase. Once a request is active, a read that times
+// out is the handler's to answer, or net/http interrupting itself.
+func followRequests(server *http.Server) {
+	next := server.ConnState
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		next(conn, state)
+		switch state {
+		case http.StateActive:
+			conn.(gatedConn).phase.Store(pastHeaders)
+		case http.StateIdle:
+			conn.(gatedConn).phase.Store(idle)
+		}
 	}
 }
 

@@ -6,46 +6,50 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 )
 
 // Workers decides which requests get a slot of WorkersGate.
 type Workers interface {
 	Configure(gate.Config)
-	// Take is gate.Gate's Acquire. The slot is nil for a request that is let in without a worker.
-	Take(ctx context.Context, r *http.Request) (context.Context, *gate.Slot, error)
+	// Take is gate.Gate's Acquire for a request.
+	Take(ctx context.Context, r *http.Request) (_ context.Context, release func(), _ error)
 }
 
 // inTurn treats all requests alike.
-type inTurn struct{ *gate.Gate }
+type inTurn struct{ *livegate.Gate }
 
-func (w inTurn) Take(ctx context.Context, _ *http.Request) (context.Context, *gate.Slot, error) {
+func (w inTurn) Take(ctx context.Context, _ *http.Request) (_ context.Context, release func(), _ error) {
 	return w.Acquire(ctx)
 }
 
-// takeWorker holds a worker for the length of a request.
-func (s *Server) takeWorker(ctx context.Context, r *http.Request) (_ context.Context, done func(), err error) {
-	admitted, cancel := &admission{client: r.Context()}, func() {}
-	if s.config.Load().IgnoreDisconnect {
+// admit gives a request the deadline that is in force, and holds a worker for its length.
+func (s *Server) admit(c *gin.Context) error {
+	config, admitted := s.config.Load(), &admission{client: c.Request.Context()}
+	ctx, cancel, err := httpserver.WithDeadline(c.Request, config.Deadline)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	if config.IgnoreDisconnect {
 		ctx, cancel = deadline.Detach(ctx)
+		defer cancel()
 	}
-	if ctx, admitted.worker, err = s.Workers.Take(context.WithValue(ctx, admissionKey{}, admitted), r); err != nil {
-		cancel()
-		return ctx, nil, err
+	if ctx, admitted.releaseWorker, err = s.Workers.Take(context.WithValue(ctx, admissionKey{}, admitted), c.Request); err != nil {
+		return err
 	}
-	return ctx, func() { admitted.release(); cancel() }, nil
+	defer admitted.releaseWorker()
+	*c.Request = *c.Request.WithContext(ctx) // the router has made this copy, so a second one is not needed
+	c.Next()
+	return nil
 }
 
 type admission struct {
-	client context.Context
-	worker *gate.Slot
-}
-
-func (a *admission) release() {
-	if a.worker != nil {
-		a.worker.Release()
-	}
+	client        context.Context
+	releaseWorker func()
 }
 
 type admissionKey struct{}
@@ -60,5 +64,5 @@ func Client(ctx context.Context) context.Context {
 
 // ReleaseWorker lets the rest of a request run without its worker, as an async servlet does.
 func ReleaseWorker(c *gin.Context) {
-	c.Request.Context().Value(admissionKey{}).(*admission).release()
+	c.Request.Context().Value(admissionKey{}).(*admission).releaseWorker()
 }

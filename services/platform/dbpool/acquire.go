@@ -14,16 +14,15 @@ import (
 const idleKey = "idle"
 
 func (p *Pool) acquire(ctx context.Context) (context.Context, *pgx.Conn, *gate.Slot, error) {
-	config := p.config.Load()
 	slot := p.meter.Arrive(ctx)
-	if err := slot.Queue(config.QueueLimit); err != nil {
+	if err := slot.Queue(p.config.QueueLimit); err != nil {
 		return ctx, nil, nil, err
 	}
-	until := time.Now().Add(config.AcquireTimeout)
+	until := time.Now().Add(p.config.AcquireTimeout)
 	conn, err := p.acquireAlive(ctx, until)
 	switch {
 	case err == nil:
-		return slot.Admit(ctx, func() { p.source.Release(conn) }), conn.Conn(), slot, nil
+		return slot.Admit(ctx, conn.Release), conn.Conn(), slot, nil
 	case ctx.Err() != nil:
 		err = slot.Abandon(ctx, ctx.Err())
 	case !time.Now().Before(until):
@@ -36,12 +35,14 @@ func (p *Pool) acquire(ctx context.Context) (context.Context, *pgx.Conn, *gate.S
 }
 
 func (p *Pool) acquireAlive(ctx context.Context, until time.Time) (*pgxpool.Conn, error) {
+	waiting, cancel := context.WithDeadline(ctx, until)
+	defer cancel()
 	for {
-		conn, err := p.source.Acquire(ctx, until)
+		conn, err := p.conns.Acquire(waiting)
 		if err != nil || p.alive(ctx, conn.Conn()) {
 			return conn, err
 		}
-		p.source.Release(conn) // pgxpool drops a closed connection
+		conn.Release() // pgxpool drops a closed connection
 	}
 }
 
@@ -63,7 +64,7 @@ func (p *Pool) alive(ctx context.Context, conn *pgx.Conn) bool {
 	delete(data, idleKey)
 	p.pings.Add(ctx, 1)
 	return p.uninterrupted(ctx, func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, p.config.Load().ValidationTimeout)
+		ctx, cancel := context.WithTimeout(ctx, p.config.ValidationTimeout)
 		defer cancel()
 		err := conn.Ping(ctx)
 		if err != nil {

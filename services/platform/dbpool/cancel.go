@@ -16,8 +16,8 @@ const grace = 300 * time.Millisecond
 
 // cutoff is when to give up a statement and its connection: at the caller's deadline, or sooner if
 // the server has not even reported its own timeout.
-func (p *Pool) cutoff(ctx context.Context, began time.Time) time.Time {
-	allowed := p.config.Load().StatementTimeout + time.Second
+func cutoff(ctx context.Context, began time.Time, statementTimeout time.Duration) time.Time {
+	allowed := statementTimeout + time.Second
 	if deadline, ok := ctx.Deadline(); ok {
 		allowed = min(allowed, max(deadline.Sub(began), grace))
 	}
@@ -26,14 +26,14 @@ func (p *Pool) cutoff(ctx context.Context, began time.Time) time.Time {
 
 // finishStatement is what pgx calls when the context of a running statement ends.
 type finishStatement struct {
-	pool *Pool
-	conn net.Conn
+	conn             net.Conn
+	statementTimeout time.Duration
 }
 
 func (f finishStatement) HandleCancel(ctx context.Context) {
 	at := time.Now() // for pings and handshakes
 	if began, ok := ctx.Value(beganKey{}).(time.Time); ok {
-		at = f.pool.cutoff(ctx, began)
+		at = cutoff(ctx, began, f.statementTimeout)
 	}
 	_ = f.conn.SetDeadline(at) // fails only on a closed connection
 }
@@ -43,7 +43,7 @@ func (f finishStatement) HandleUnwatchAfterCancel() { _ = f.conn.SetDeadline(tim
 // uninterrupted runs a ping, BEGIN, COMMIT or ROLLBACK whether or not the caller has left. Given a cancelled
 // context, each of them destroys the connection.
 func (p *Pool) uninterrupted(ctx context.Context, statement func(context.Context) error) error {
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), p.cutoff(ctx, time.Now()))
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), cutoff(ctx, time.Now(), p.config.StatementTimeout))
 	defer cancel()
 	return statement(ctx)
 }

@@ -14,47 +14,40 @@ const MaxSize = 1000
 // Config sizes a pool. Only URL is required: a zero size, timeout or lifetime takes the default of its setting.
 type Config struct {
 	URL string
-	// Gate is the pool's name in metrics and rejections, "db" if empty. Set it before Declare.
-	Gate           string
-	AcquireTimeout time.Duration
-	QueueLimit     int
-	LeakThreshold  time.Duration
+	// Name is that of the pool's gate in metrics and rejections, "db" if empty.
+	Name string
 	// NeverWrites is for a service that a read-only database serves as well as any.
 	NeverWrites bool
-	Shape
-}
 
-// Shape is the part of Config that pgxpool fixes when it builds a pool.
-type Shape struct {
 	Size, MinIdle            int
+	AcquireTimeout           time.Duration
+	QueueLimit               int
 	StatementTimeout         time.Duration
 	ValidationTimeout        time.Duration
+	LeakThreshold            time.Duration
 	Lifetime, LifetimeJitter time.Duration
-	// SessionOptions sets parameters on each connection, as in "-c work_mem=64MB", except behind a pooler.
-	SessionOptions string
 }
 
 var defaults = envconfig.Defaults((*Config).Declare)
 
 func (c Config) withDefaults() Config {
 	c.Size = min(positiveOr(c.Size, defaults.Size), MaxSize)
+	c.MinIdle = min(max(c.MinIdle, 0), c.Size)
 	c.AcquireTimeout = positiveOr(c.AcquireTimeout, defaults.AcquireTimeout)
 	c.StatementTimeout = max(positiveOr(c.StatementTimeout, defaults.StatementTimeout), time.Millisecond)
 	c.ValidationTimeout = positiveOr(c.ValidationTimeout, defaults.ValidationTimeout)
 	c.Lifetime = positiveOr(c.Lifetime, defaults.Lifetime)
-	c.MinIdle, c.LeakThreshold, c.LifetimeJitter = max(c.MinIdle, 0), max(c.LeakThreshold, 0), max(c.LifetimeJitter, 0)
+	c.LifetimeJitter = max(c.LifetimeJitter, 0)
 	return c
 }
 
 func positiveOr[T int | time.Duration](value, fallback T) T { return cmp.Or(max(value, 0), fallback) }
 
-func (c Config) gate() gate.Spec { return gate.Spec{Name: cmp.Or(c.Gate, "db"), Kind: gate.Pool} }
+// Gate describes the pool's gate.
+func (c Config) Gate() gate.Spec { return gate.Spec{Name: cmp.Or(c.Name, "db"), Kind: gate.Pool} }
 
-func (s Shape) idle() int { return min(s.MinIdle, s.Size) }
-
-// Declare declares the pool's gate, database.url and the pool.* settings.
+// Declare declares database.url and the pool.* settings.
 func (c *Config) Declare(d envconfig.Declarer) {
-	c.gate().Declare(d)
 	d.Startup().Text(&c.URL, "database.url", "", checkURL, "PostgreSQL connection URL. Required.")
 	d = d.Under("pool")
 	d.Int(&c.Size, "size", 32, 1, MaxSize, "The largest number of database connections in the pool.")

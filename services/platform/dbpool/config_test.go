@@ -8,20 +8,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/testdb"
 )
 
 func TestAURLAloneGivesAWorkingPool(t *testing.T) {
-	p := open(t, Config{URL: testdb.URL(t)}, nil)
-	for _, c := range []Config{*p.config.Load(), {}, {AcquireTimeout: -1, Shape: Shape{Size: -1, MinIdle: -1, Lifetime: -1}}} {
-		p.Configure(c)
-		assert.Equal(t, Config{URL: c.URL, AcquireTimeout: defaults.AcquireTimeout, Shape: Shape{
-			Size: 32, StatementTimeout: defaults.StatementTimeout, ValidationTimeout: defaults.ValidationTimeout, Lifetime: defaults.Lifetime,
-		}}, *p.config.Load())
+	url := testdb.URL(t)
+	want := Config{
+		URL: url, Size: 32, AcquireTimeout: defaults.AcquireTimeout, Lifetime: defaults.Lifetime,
+		StatementTimeout: defaults.StatementTimeout, ValidationTimeout: defaults.ValidationTimeout,
 	}
-	p.Configure(Config{AcquireTimeout: patience})
+	assert.Equal(t, want, Config{URL: url}.withDefaults())
+	assert.Equal(t, want, Config{URL: url, AcquireTimeout: -1, Size: -1, MinIdle: -1, Lifetime: -1}.withDefaults())
+
+	p := open(t, Config{URL: url, AcquireTimeout: ample})
 	assert.Equal(t, 1500, number(t, p, "SELECT setting::int FROM pg_settings WHERE name = 'statement_timeout'"))
 }
 
@@ -34,12 +34,10 @@ func TestWhatHasNoDefaultIsNamed(t *testing.T) {
 }
 
 func TestAPoolReportsUnderTheNameOfItsGate(t *testing.T) {
-	p := newPool(t, func(c *Config) { c.Gate = "replica" })
+	p := newPool(t, func(c *Config) { c.Name = "replica" })
 	var rejection *gate.Rejection
 	require.ErrorAs(t, exec(t.Context(), p, "SELECT pg_terminate_backend(pg_backend_pid())"), &rejection)
 	assert.Equal(t, "replica", rejection.Resource)
-	assert.Equal(t, []gate.Spec{{Name: "replica", Kind: gate.Pool}},
-		gate.Describe(func(c *Config, d envconfig.Declarer) { c.Gate = "replica"; c.Declare(d) }))
 }
 
 func TestATransactionTakesOptions(t *testing.T) { assertOptionsApply(t, newPool(t)) }

@@ -45,8 +45,13 @@ func Migrate(ctx context.Context, service, url string, files fs.FS) (err error) 
 	defer func() { err = errors.Join(err, db.Close()) }()
 
 	table := service + "_migrations"
-	locker, err := lock.NewPostgresTableLocker(lock.WithTableName(table+"_lock"), lock.WithTableLogger(slog.Default()),
-		lock.WithTableLeaseDuration(10*time.Second), lock.WithTableHeartbeatInterval(2*time.Second), lock.WithTableLockTimeout(time.Second, 300))
+	locker, err := lock.NewPostgresTableLocker(
+		lock.WithTableName(table+"_lock"),
+		lock.WithTableLogger(slog.Default()),
+		lock.WithTableLeaseDuration(10*time.Second),
+		lock.WithTableHeartbeatInterval(2*time.Second),
+		lock.WithTableLockTimeout(time.Second, 300),
+	)
 	if err != nil {
 		return err
 	}
@@ -58,25 +63,37 @@ func Migrate(ctx context.Context, service, url string, files fs.FS) (err error) 
 	if err != nil {
 		return err
 	}
-	applied, err := provider.Up(ctx)
-	for attempt := 1; err != nil; attempt++ {
+	return migrateUp(ctx, provider, migrations)
+}
+
+// migrateUp tries again for as long as a migration is rolled back for want of a lock.
+func migrateUp(ctx context.Context, provider *goose.Provider, migrations fs.FS) error {
+	for attempt := 1; ; attempt++ {
+		applied, err := provider.Up(ctx)
+		if err == nil {
+			slog.InfoContext(ctx, "database is up to date", "applied", len(applied))
+			return nil
+		}
 		partial, began := errors.AsType[*goose.PartialError](err)
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); !began || !ok || refusal.Code != "55P03" { // lock_not_available
-			break
+		if !began || !isLockTimeout(err) || !inTransaction(migrations, partial.Failed.Source.Path) {
+			return fmt.Errorf("migrate the database: %w", err)
 		}
 		file := partial.Failed.Source.Path
-		if text, _ := fs.ReadFile(migrations, file); strings.Contains(strings.ToUpper(string(text)), "+GOOSE NO TRANSACTION") {
-			break // it was not rolled back, and may have left an invalid index
-		} else if attempt == lockAttempts {
+		if attempt == lockAttempts {
 			return fmt.Errorf("migrate the database: %s got no lock in %d attempts; look for a long transaction or autovacuum in pg_stat_activity: %w", file, attempt, err)
 		}
 		slog.WarnContext(ctx, "a migration's table is in use, so it will be tried again", "file", file, "attempt", attempt, "applied", len(partial.Applied))
 		time.Sleep(lockPause) // the next attempt notices if ctx has ended
-		applied, err = provider.Up(ctx)
 	}
-	if err != nil {
-		return fmt.Errorf("migrate the database: %w", err)
-	}
-	slog.InfoContext(ctx, "database is up to date", "applied", len(applied))
-	return nil
+}
+
+func isLockTimeout(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == "55P03" // lock_not_available
+}
+
+// inTransaction is false for a migration that a failure does not roll back. It may have left an invalid index.
+func inTransaction(migrations fs.FS, file string) bool {
+	text, _ := fs.ReadFile(migrations, file) // goose has just read it
+	return !strings.Contains(strings.ToUpper(string(text)), "+GOOSE NO TRANSACTION")
 }

@@ -11,16 +11,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/harness/localpg/pgtest"
+	"headroom/services/platform/testdb"
 )
 
 func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 	t.Parallel()
 	p := newPool(t)
-	migrateTogether(t, p, p.config.Load().URL+"&pool_max_conns=10")
-}
-
-func migrateTogether(t *testing.T, p *Pool, url string) {
+	url := p.config.URL + "&pool_max_conns=10"
 	files := fstest.MapFS{"migrations/00001_seed.sql": {Data: []byte(
 		"-- +goose Up\nCREATE TABLE seed AS SELECT 1 AS n;\nSELECT pg_sleep(0.1);\n")}}
 	var replicas sync.WaitGroup
@@ -45,7 +42,7 @@ func withLongReader(t *testing.T, attempts int) (_ *Pool, url string, reader pgx
 	t.Cleanup(func() { lockAttempts, lockPause = usualAttempts, usualPause })
 	lockAttempts, lockPause = attempts, time.Millisecond
 
-	url = pgtest.URL(t)
+	url = testdb.URL(t)
 	conn, err := pgx.Connect(t.Context(), url)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
@@ -56,28 +53,20 @@ func withLongReader(t *testing.T, attempts int) (_ *Pool, url string, reader pgx
 	return newPool(t, func(c *Config) { c.URL = url }), url, reader
 }
 
-func TestReadsAreAnsweredWhileAMigrationWaitsWithAndWithoutPgBouncer(t *testing.T) {
-	for _, pooled := range []bool{false, true} {
-		p, url, reader := withLongReader(t, 1000)
-		if pooled { // with one server connection, whatever a migration leaves on it shows to the next client
-			url = pgtest.BehindPgBouncer(t, url, 1)
-		}
-		done := make(chan error, 1)
-		go func() { done <- migrateOne(t, url, addNote) }()
-		for range 3 {
-			until(t, func() bool {
-				return number(t, p, "SELECT count(*) FROM pg_locks WHERE relation = 'items'::regclass AND NOT granted") > 0
-			})
-			assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM items"))
-		}
-		assert.Empty(t, done)
-		require.NoError(t, reader.Commit(t.Context()))
-		require.NoError(t, <-done)
-		assert.Zero(t, number(t, p, "SELECT count(note) FROM items"))
-
-		next := newPool(t, func(c *Config) { c.URL = url })
-		assert.Zero(t, number(t, next, "SELECT setting::int FROM pg_settings WHERE name = 'lock_timeout'"))
+func TestReadsAreAnsweredWhileAMigrationWaits(t *testing.T) {
+	p, url, reader := withLongReader(t, 1000)
+	done := make(chan error, 1)
+	go func() { done <- migrateOne(t, url, addNote) }()
+	for range 3 {
+		until(t, func() bool {
+			return number(t, p, "SELECT count(*) FROM pg_locks WHERE relation = 'items'::regclass AND NOT granted") > 0
+		})
+		assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM items"))
 	}
+	assert.Empty(t, done)
+	require.NoError(t, reader.Commit(t.Context()))
+	require.NoError(t, <-done)
+	assert.Zero(t, number(t, p, "SELECT count(note) FROM items"))
 }
 
 func TestAMigrationIsRepeatedOnlyIfALockTimeoutRolledItBackAndNotForEver(t *testing.T) {

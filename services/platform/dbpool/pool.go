@@ -9,19 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"sync/atomic"
-	"time"
 
-	"github.com/exaring/otelpgx"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
-	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
@@ -29,95 +21,67 @@ const scope = "headroom/dbpool"
 
 // Pool lends PostgreSQL connections.
 type Pool struct {
-	base *pgxpool.Config
+	// Leaks has the places that have held a connection past the leak threshold.
+	Leaks *Leaks
+
+	config Config
+	conns  Connections
 	// sharedSessions is true behind a pooler such as PgBouncer, where nothing may be set on a session.
 	sharedSessions bool
 
-	config atomic.Pointer[Config]
-	source Source
-
-	meter  *gate.Meter
-	pings  metric.Int64Counter
-	leaks  metric.Int64Counter
-	onLeak func(stack []string)
+	meter        *gate.Meter
+	pings, leaks metric.Int64Counter
 }
 
-// Hooks are a service's own additions to a pool. Each may be nil.
-type Hooks struct {
-	// Adjust is for what a URL cannot say: a dialer, a password that rotates, custom types. It should
-	// wrap the functions that are set already, and not drop them.
-	Adjust func(*pgxpool.Config)
-	// Source takes the place of the one pgxpool, as to replace it while the service runs.
-	Source func(Opener, Shape) (Source, error)
-	// OnLeak gets the stack of each borrower that passes the leak threshold.
-	OnLeak func(stack []string)
+// Connections is what a Pool needs of a *pgxpool.Pool. It is an interface so that a service can replace
+// its pgxpool, whose size and credentials are fixed, under callers who are already waiting.
+type Connections interface {
+	Acquire(context.Context) (*pgxpool.Conn, error)
+	Config() *pgxpool.Config
+	Close()
 }
 
 // New returns a pool whose connections show in pg_stat_activity under the name of the service.
 // It connects in the background, so it does not fail when the database is down.
 func New(service string, c Config, gates *gate.Registry) (*Pool, error) {
-	return NewWith(service, c, gates, Hooks{})
-}
-
-// NewWith is New with hooks.
-func NewWith(service string, c Config, gates *gate.Registry, hooks Hooks) (*Pool, error) {
 	if gates == nil {
 		return nil, errors.New("a pool needs a gate.Registry")
 	}
-	base, err := parseURL(c.URL)
+	config, err := PgxConfig(service, c)
 	if err != nil {
-		return nil, fmt.Errorf("the database URL: %w", err)
-	}
-	meter := otel.Meter(scope)
-	opened, errOpened := meter.Int64Counter("headroom.pool.connections_opened", metric.WithDescription("Connections opened. A steady rise is churn."))
-	leaks, errLeaks := meter.Int64Counter("headroom.pool.leaks", metric.WithDescription("Connections held past the leak threshold."))
-	pings, errPings := meter.Int64Counter("headroom.pool.pings", metric.WithDescription("Idle connections pinged before being lent."))
-	if err := errors.Join(errOpened, errLeaks, errPings); err != nil {
 		return nil, err
 	}
-	leaks.Add(context.Background(), 0)
-	pings.Add(context.Background(), 0)
-
-	p := &Pool{base: base, meter: gates.MeterFor(c.gate()), leaks: leaks, pings: pings, onLeak: hooks.OnLeak}
-	// Giving up pgx's prepared statements is how a URL says that it names a pooler.
-	p.sharedSessions = base.ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement
-	c = p.Configure(c)
-
-	base.ConnConfig.RuntimeParams["application_name"] = service
-	base.ConnConfig.Tracer = tracer{otelpgx.NewTracer(otelpgx.WithDisableAcquireTracer(), otelpgx.WithDisableConnectionDetailsInAttributes())}
-	base.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler { return finishStatement{p, conn.Conn()} }
-	base.HealthCheckPeriod = time.Second // only the health check refills idle connections
-	base.PrepareConn = p.fitToLend
-	base.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		conn.PgConn().CustomData()[openedKey] = time.Now()
-		opened.Add(ctx, 1)
-		return nil
-	}
-	base.ShouldPing = markIfIdle
-	if hooks.Adjust != nil {
-		hooks.Adjust(base)
-	}
-	if hooks.Source == nil {
-		hooks.Source = openSingle
-	}
-	if p.source, err = hooks.Source(p.open, c.Shape); err != nil {
+	conns, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
 		return nil, fmt.Errorf("build the pool: %w", err)
 	}
-	slog.Info("opened the database pool", "size", c.Size, "min_idle", c.idle(), "behind_pooler", p.sharedSessions)
-	if poolParameter.MatchString(c.URL) {
-		slog.Warn("the pool.* settings override pool_max_conns and the URL's other pool_* parameters",
-			"size", c.Size, "variable", envconfig.Variable(service+".pool.size"))
-	}
-	return p, nil
+	return Over(conns, c, gates), nil
 }
 
-// Configure applies c and returns it with its defaults. Only a Hooks.Source can follow a change of Shape.
-func (p *Pool) Configure(c Config) Config {
-	c = c.withDefaults()
-	p.config.Store(&c)
-	p.meter.SetLimit(c.Size)
-	return c
+// Over is New for connections that the caller has opened from PgxConfig.
+func Over(conns Connections, c Config, gates *gate.Registry) *Pool {
+	p := &Pool{
+		Leaks:          &Leaks{},
+		config:         c.withDefaults(),
+		conns:          conns,
+		sharedSessions: BehindPooler(conns.Config()),
+		meter:          gates.Add(c.Gate()),
+		pings:          counter("headroom.pool.pings", "Idle connections pinged before being lent."),
+		leaks:          counter("headroom.pool.leaks", "Connections held past the leak threshold."),
+	}
+	p.meter.SetLimit(p.config.Size)
+	return p
 }
 
 // Close waits for lent connections to come back, and closes them all.
-func (p *Pool) Close() { p.source.Close() }
+func (p *Pool) Close() { p.conns.Close() }
+
+// counter is reported from zero, or rate() would miss its first rise.
+func counter(name, help string) metric.Int64Counter {
+	c, err := otel.Meter(scope).Int64Counter(name, metric.WithDescription(help))
+	if err != nil { // the counter still works
+		otel.Handle(err)
+	}
+	c.Add(context.Background(), 0)
+	return c
+}

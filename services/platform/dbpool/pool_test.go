@@ -13,27 +13,28 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/metric/noop"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
 	"headroom/services/platform/gate"
 	"headroom/services/platform/testdb"
 )
 
-const patience = 10 * time.Second
+// ample is a time that no sound test uses up.
+const ample = 10 * time.Second
 
 // newPool returns a pool of one connection, with limits that a test meets only if it lowers them.
 func newPool(t *testing.T, adjust ...func(*Config)) *Pool {
 	t.Helper()
-	c := Config{URL: testdb.URL(t), AcquireTimeout: patience, Shape: Shape{
-		Size: 1, StatementTimeout: patience, ValidationTimeout: patience, Lifetime: time.Hour,
-	}}
+	c := Config{URL: testdb.URL(t), Size: 1, AcquireTimeout: ample, StatementTimeout: ample, ValidationTimeout: ample, Lifetime: time.Hour}
 	for _, f := range adjust {
 		f(&c)
 	}
-	return open(t, c, nil)
+	return open(t, c)
 }
 
 func newGates(t *testing.T) *gate.Registry {
@@ -42,18 +43,12 @@ func newGates(t *testing.T) *gate.Registry {
 	return gates
 }
 
-func open(t *testing.T, c Config, adjust func(*pgxpool.Config)) *Pool {
+func open(t *testing.T, c Config) *Pool {
 	t.Helper()
-	p, err := NewWith("test", c, newGates(t), Hooks{Adjust: adjust})
+	p, err := New("test", c, newGates(t))
 	require.NoError(t, err)
 	t.Cleanup(p.Close)
 	return p
-}
-
-func reconfigure(p *Pool, adjust func(*Config)) {
-	c := *p.config.Load()
-	adjust(&c)
-	p.Configure(c)
 }
 
 func exec(ctx context.Context, p *Pool, sql string) error {
@@ -74,15 +69,14 @@ func backend(t *testing.T, p *Pool) int { return number(t, p, "SELECT pg_backend
 
 // hold keeps a connection until the test ends.
 func hold(t *testing.T, p *Pool) {
-	go func() {
-		assert.NoError(t, p.Use(t.Context(), func(ctx context.Context, _ *pgx.Conn) error { <-ctx.Done(); return nil }))
-	}()
-	until(t, func() bool { return p.meter.Stats().InUse == 1 })
+	_, _, slot, err := p.acquire(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(slot.Release)
 }
 
 func until(t *testing.T, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, patience, 2*time.Millisecond)
+	require.Eventually(t, condition, ample, 2*time.Millisecond)
 }
 
 func assertRejected(t *testing.T, reason gate.Reason, err error) {
@@ -95,7 +89,7 @@ func assertRejected(t *testing.T, reason gate.Reason, err error) {
 func TestAFullPoolShedsAfterTheAcquireTimeoutAndStaysReady(t *testing.T) {
 	p := newPool(t)
 	hold(t, p)
-	reconfigure(p, func(c *Config) { c.AcquireTimeout = 10 * time.Millisecond })
+	p.config.AcquireTimeout = 10 * time.Millisecond // only now, so that connecting could take its time
 	assertRejected(t, gate.WaitExceeded, exec(t.Context(), p, "SELECT"))
 	assert.NoError(t, p.Ready(t.Context()))
 }
@@ -115,6 +109,20 @@ func TestWaitersAreCountedAndBounded(t *testing.T) {
 	assert.Zero(t, p.meter.Stats().Waiting)
 }
 
+func TestAConnectionThatTheServerHasNoRoomForIsCounted(t *testing.T) {
+	reader := sdkmetric.NewManualReader()
+	refused, err := sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)).Meter("").Int64Counter("refused")
+	require.NoError(t, err)
+	tracer := newTracer()
+	tracer.refused = refused
+	for _, err := range []error{nil, assert.AnError, &pgconn.PgError{Code: "28P01"}, fmt.Errorf("connect: %w", &pgconn.PgError{Code: "53300"})} {
+		tracer.TraceConnectEnd(t.Context(), pgx.TraceConnectEndData{Err: err})
+	}
+	var got metricdata.ResourceMetrics
+	require.NoError(t, reader.Collect(t.Context(), &got))
+	assert.EqualValues(t, 1, got.ScopeMetrics[0].Metrics[0].Data.(metricdata.Sum[int64]).DataPoints[0].Value)
+}
+
 func TestADatabaseThatRefusesConnectionsIsNotReady(t *testing.T) {
 	p := newPool(t, func(c *Config) { c.URL = strings.Replace(c.URL, "/test_", "/absent_", 1) })
 	assertRejected(t, gate.Unavailable, p.Ready(t.Context()))
@@ -131,18 +139,19 @@ func TestALeakReportNamesTheHoldersLine(t *testing.T) {
 
 	p := newPool(t, func(c *Config) { c.LeakThreshold = 10 * time.Millisecond })
 	_, _, line, _ := runtime.Caller(0)
-	require.NoError(t, p.Tx(t.Context(), func(context.Context, pgx.Tx) error {
+	require.NoError(t, p.IdempotentTx(t.Context(), func(context.Context, pgx.Tx) error {
 		until(t, func() bool { return strings.Contains(logged(), "possible connection leak") })
 		return nil
 	}))
 	assert.Contains(t, logged(), fmt.Sprintf("pool_test.go:%d", line+1))
+	assert.Contains(t, p.Leaks.List()[0].Stack[0], fmt.Sprintf("pool_test.go:%d", line+1))
 }
 
 func TestValidationReplacesAConnectionKilledWhileIdle(t *testing.T) {
 	t.Parallel()
 	p := newPool(t)
 	killed := backend(t, p)
-	other, err := pgx.Connect(t.Context(), p.config.Load().URL)
+	other, err := pgx.Connect(t.Context(), p.config.URL)
 	require.NoError(t, err)
 	defer other.Close(t.Context())
 	_, err = other.Exec(t.Context(), "SELECT pg_terminate_backend($1)", killed)

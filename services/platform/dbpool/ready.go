@@ -24,20 +24,20 @@ func (p *Pool) Ready(ctx context.Context) error {
 	err := p.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, "SHOW transaction_read_only", pgx.QueryExecModeExec).Scan(&readOnly)
 	})
-	if readOnly == "on" && !p.config.Load().NeverWrites {
+	if readOnly == "on" && !p.config.NeverWrites {
 		return p.meter.Refuse(gate.Unavailable)
 	}
 	return err
 }
 
-// fitToLend has pgxpool replace a read-only connection. After a failover it may stay read-only for good,
+// fitToWrite has pgxpool replace a read-only connection. After a failover it may stay read-only for good,
 // while a new one would reach the new primary. The server reports both values without being asked.
-func (p *Pool) fitToLend(_ context.Context, conn *pgx.Conn) (bool, error) {
+func fitToWrite(_ context.Context, conn *pgx.Conn) (bool, error) {
 	pg := conn.PgConn()
 	readOnly := pg.ParameterStatus("in_hot_standby") == "on" || pg.ParameterStatus("default_transaction_read_only") == "on"
-	if !readOnly || p.config.Load().NeverWrites {
+	if !readOnly {
 		return true, nil
 	}
-	opened, _ := pg.CustomData()[openedKey].(time.Time) // absent if a hook has replaced AfterConnect
+	opened, _ := pg.CustomData()[openedKey].(time.Time) // absent if AfterConnect was replaced
 	return time.Since(opened) < readOnlyLifetime, nil
 }

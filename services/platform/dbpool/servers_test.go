@@ -2,7 +2,9 @@ package dbpool
 
 import (
 	"context"
-	"syscall"
+	"net"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -11,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/harness/localpg/pgtest"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/testdb"
 )
 
 // setDefault changes a parameter for the database's later sessions.
@@ -25,21 +27,61 @@ func setDefault(t *testing.T, url, assignment string) {
 	require.NoError(t, err)
 }
 
+// A freezable is a connection to a server that can stop reading, and so answering.
+type freezable struct {
+	net.Conn
+	frozen *atomic.Bool
+}
+
+func (c freezable) Write(p []byte) (int, error) {
+	if c.frozen.Load() {
+		return len(p), nil
+	}
+	return c.Conn.Write(p)
+}
+
+// openFreezable returns a pool that never pings. hangUp closes the connections that it has opened so far.
+func openFreezable(t *testing.T, c Config, frozen *atomic.Bool) (_ *Pool, hangUp func()) {
+	config, err := PgxConfig("test", c)
+	require.NoError(t, err)
+	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
+	var opened sync.Map
+	dial := config.ConnConfig.DialFunc
+	config.ConnConfig.DialFunc = func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := dial(ctx, network, addr)
+		if err != nil {
+			return nil, err
+		}
+		opened.Store(conn, nil)
+		return freezable{conn, frozen}, nil
+	}
+	conns, err := pgxpool.NewWithConfig(t.Context(), config)
+	require.NoError(t, err)
+	t.Cleanup(conns.Close)
+	return Over(conns, c, newGates(t)), func() {
+		for conn := range opened.Range {
+			_ = conn.(net.Conn).Close()
+		}
+	}
+}
+
 func TestAFrozenServerHoldsNoCallerPastItsDeadline(t *testing.T) {
 	t.Parallel()
 	for _, step := range []string{"read", "begin", "statement", "rollback", "commit"} {
 		// Nothing but the deadline can end the wait, so a failure is a wait of ten minutes, cut short by the thaw.
-		c := *newPoolWithTable(t).config.Load()
+		c := newPoolWithTable(t).config
 		c.StatementTimeout = gate.MaxWait
-		p := open(t, c, func(c *pgxpool.Config) {
-			c.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
-		})
-		pid := backend(t, p)
-		thaw := func() { _ = syscall.Kill(pid, syscall.SIGCONT) }
-		overdue := time.AfterFunc(patience, thaw)
+		var frozen atomic.Bool
+		p, hangUp := openFreezable(t, c, &frozen)
+		require.NoError(t, exec(t.Context(), p, "SELECT")) // it connects before the freeze
+		thaw := func() {
+			frozen.Store(false)
+			hangUp()
+		}
+		overdue := time.AfterFunc(ample, thaw)
 		freezeAt := func(at string) {
 			if at == step {
-				require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+				frozen.Store(true)
 			}
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -74,17 +116,17 @@ func TestAFrozenServerHoldsNoCallerPastItsDeadline(t *testing.T) {
 }
 
 func TestAStatementIsGivenUpAtTheDeadlineButNotBeforeItsGrace(t *testing.T) {
-	p, now := newPool(t), time.Now()
-	for left, want := range map[time.Duration]time.Duration{2 * time.Second: 2 * time.Second, time.Millisecond: grace, time.Hour: patience + time.Second} {
+	now := time.Now()
+	for left, want := range map[time.Duration]time.Duration{2 * time.Second: 2 * time.Second, time.Millisecond: grace, time.Hour: ample + time.Second} {
 		ctx, cancel := context.WithDeadline(t.Context(), now.Add(left))
 		cancel() // a client that leaves changes nothing
-		assert.Equal(t, want, p.cutoff(ctx, now).Sub(now))
+		assert.Equal(t, want, cutoff(ctx, now, ample).Sub(now))
 	}
 }
 
 func TestAReadOnlyDatabaseShedsWritesAndThePoolRecoversByItself(t *testing.T) {
 	t.Parallel()
-	url := newPoolWithTable(t).config.Load().URL
+	url := newPoolWithTable(t).config.URL
 	setDefault(t, url, "default_transaction_read_only = on")
 	p := newPool(t, func(c *Config) { c.URL = url })
 	assertRejected(t, gate.Unavailable, p.Tx(t.Context(), insert))
@@ -102,15 +144,12 @@ func TestAReadOnlyDatabaseShedsWritesAndThePoolRecoversByItself(t *testing.T) {
 
 const committed = `SELECT (current_setting('transaction_isolation') = 'read committed')::int`
 
-func TestStatementsAreBoundedAndReadCommittedWithAndWithoutPgBouncer(t *testing.T) {
+func TestStatementsAreBoundedAndReadCommittedWithAndWithoutAPoolersURL(t *testing.T) {
 	t.Parallel()
-	direct := pgtest.URL(t)
+	direct := testdb.URL(t)
 	setDefault(t, direct, "default_transaction_isolation = serializable")
-	// With one server connection, whatever a service leaves on the session shows to the next client.
-	pooled := pgtest.BehindPgBouncer(t, direct, 1)
-	migrateTogether(t, newPool(t, func(c *Config) { c.URL = direct }), pooled)
 
-	for _, url := range []string{direct, pooled} {
+	for _, url := range []string{direct, direct + "&default_query_exec_mode=exec"} {
 		p := newPool(t, func(c *Config) { c.URL, c.StatementTimeout = url, 300*time.Millisecond })
 		assert.Equal(t, 1, number(t, p, committed))
 		assertRejected(t, gate.Unavailable, exec(t.Context(), p, "SELECT pg_sleep(60)"))
@@ -125,12 +164,4 @@ func TestStatementsAreBoundedAndReadCommittedWithAndWithoutPgBouncer(t *testing.
 		assert.NoError(t, p.Ready(t.Context()))
 		assert.EqualValues(t, 2, p.meter.Stats().Rejections[gate.Unavailable])
 	}
-
-	next, err := pgx.Connect(t.Context(), pooled)
-	require.NoError(t, err)
-	defer next.Close(t.Context())
-	var session string
-	require.NoError(t, next.QueryRow(t.Context(), `SELECT concat_ws(' ', current_setting('statement_timeout'), current_setting('transaction_isolation'),
-		(SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()))`).Scan(&session))
-	assert.Equal(t, "0 serializable 0", session)
 }

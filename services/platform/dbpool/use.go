@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
-	"runtime"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -65,7 +64,7 @@ func (p *Pool) transaction(options pgx.TxOptions, fn func(context.Context, pgx.T
 
 		if p.sharedSessions {
 			begin := fmt.Sprintf("BEGIN ISOLATION LEVEL %s %s %s", cmp.Or(options.IsoLevel, pgx.ReadCommitted), options.AccessMode, options.DeferrableMode)
-			options.BeginQuery = fmt.Sprintf("%s; SET LOCAL statement_timeout = %d", cmp.Or(options.BeginQuery, begin), p.config.Load().StatementTimeout.Milliseconds())
+			options.BeginQuery = fmt.Sprintf("%s; SET LOCAL statement_timeout = %d", cmp.Or(options.BeginQuery, begin), p.config.StatementTimeout.Milliseconds())
 		}
 		var tx pgx.Tx
 		if err := p.uninterrupted(ctx, func(ctx context.Context) (err error) {
@@ -106,14 +105,15 @@ func (p *Pool) lend(ctx context.Context, fn func(context.Context, *pgx.Conn) err
 		return err
 	}
 	defer slot.Release()
-	if threshold := p.config.Load().LeakThreshold; threshold > 0 {
-		var place callers
-		runtime.Callers(3, place[:]) // from the caller of Use or Tx
-		defer p.watchForLeak(ctx, threshold, place).Stop()
+	if p.config.LeakThreshold > 0 {
+		defer p.watchForLeak(ctx).Stop()
 	}
 
 	err = fn(ctx, conn)
-	if _, counted := errors.AsType[*gate.Rejection](err); err == nil || counted || errors.Is(err, ErrCommitUnknown) || errors.Is(err, context.Canceled) {
+	if err == nil || errors.Is(err, ErrCommitUnknown) || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if _, counted := errors.AsType[*gate.Rejection](err); counted {
 		return err
 	}
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); conn.IsClosed() || ok && passing.MatchString(pgErr.Code) {

@@ -1,12 +1,9 @@
 package envconfig
 
-import "strings"
-
 // binding is what one run of a declare function has declared.
 type binding struct {
 	declarations []Declaration
 	derived      []func()
-	annotations  []any
 }
 
 // bind returns a C with its defaults, and declarations that write to it.
@@ -28,21 +25,9 @@ func Defaults[C any](declare func(*C, Declarer)) C {
 	return *config
 }
 
-// Prefix returns what Under has put before the names, without the last dot.
-func (d Declarer) Prefix() string { return strings.TrimSuffix(d.prefix, ".") }
-
 // Derive is for fields that are computed from declared ones. It calls set at once, with the defaults
 // in place, and again when the values have been stored.
 func (d Declarer) Derive(set func()) {
 	set()
 	d.binding.derived = append(d.binding.derived, set)
-}
-
-// Annotate records a fact about the service that is not a setting.
-func (d Declarer) Annotate(fact any) { d.binding.annotations = append(d.binding.annotations, fact) }
-
-// Annotations lists the facts that declare records.
-func Annotations[C any](declare func(*C, Declarer)) []any {
-	_, b := bind(declare)
-	return b.annotations
 }

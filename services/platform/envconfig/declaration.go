@@ -22,8 +22,8 @@ type Declaration struct {
 	Max     string   `json:"max,omitempty"`
 	Choices []string `json:"choices,omitempty"`
 	Help    string   `json:"help"`
-	// Startup settings come from the environment alone. They may hold secrets, so the admin port
-	// neither shows nor changes their values.
+	// Startup settings say how the process starts: its ports, its database, its credentials. They may
+	// hold secrets, so the admin port does not show their values.
 	Startup bool `json:"startup,omitempty"`
 
 	parse func(text string) (any, error)
@@ -52,7 +52,7 @@ func (d Declarer) Under(prefix string) Declarer {
 	return d
 }
 
-// Startup returns a Declarer of settings that cannot change while the service runs.
+// Startup returns a Declarer of settings that have Declaration.Startup set.
 func (d Declarer) Startup() Declarer {
 	d.startup = true
 	return d

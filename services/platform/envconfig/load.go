@@ -66,7 +66,8 @@ func checkStray(variable string, valid []string) error {
 	return nil
 }
 
-// Build returns the configuration that has these values, one for each setting.
+// Build returns the configuration that has these values, one for each setting. It is the last step of
+// Load, for values that come from somewhere other than the environment.
 func Build[C any](declare func(*C, Declarer), parsed map[string]any) *Loaded[C] {
 	config, b := bind(declare)
 	for _, d := range b.declarations {

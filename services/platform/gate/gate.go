@@ -8,7 +8,7 @@ package gate
 import (
 	"context"
 	"errors"
-	"sync/atomic"
+	"math"
 	"time"
 
 	"github.com/failsafe-go/failsafe-go/bulkhead"
@@ -27,6 +27,9 @@ type Config struct {
 	Limit      int           // slots; 0 is unlimited
 	Wait       time.Duration // longest wait for a slot; 0 sheds at once
 	QueueLimit int           // most waiters; 0 is unlimited
+	// Reserved is the share of the slots that only a caller with Priority.UseReserved can take, rounded
+	// to the nearest slot. One slot is always left for the others.
+	Reserved float64
 }
 
 // DeclareQueue declares the wait and the queue limit. The owner of the gate names its slots.
@@ -35,106 +38,94 @@ func (c *Config) DeclareQueue(d envconfig.Declarer, wait time.Duration) {
 	d.Int(&c.QueueLimit, "queue_limit", 1000, 0, MaxLimit, "The most requests that may wait for a slot. 0 is unlimited.")
 }
 
-// Gate admits a limited number of holders, first come first served. It starts unlimited.
-type Gate struct {
-	meter *Meter
-	state atomic.Pointer[state]
+// Priority is for work that must not be shed with the crowd. The zero value is an ordinary caller.
+type Priority struct {
+	// UseReserved lets the caller take a reserved slot.
+	UseReserved bool
+	// SkipQueueLimit lets the caller join a full queue. The number of such callers needs a bound of its own.
+	SkipQueueLimit bool
+	// MinWait is how long the caller waits, if that is longer than the gate's own wait.
+	MinWait time.Duration
 }
 
-// Policy admits callers in place of a gate's bulkhead. It ends each wait with the slot's Admit, Reject
-// or Abandon, and reports its own limit to the meter.
-type Policy func(ctx context.Context, slot *Slot, patience time.Duration) (context.Context, error)
+// Limiter is what code that takes a slot needs of a Gate.
+type Limiter interface {
+	Acquire(ctx context.Context) (_ context.Context, release func(), _ error)
+}
 
-type state struct {
-	Config
-	permits bulkhead.Bulkhead[any] // nil when unlimited
-	// A caller without patience needs one of these as well. It is nil when no slot is reserved.
-	unreserved bulkhead.Bulkhead[any]
-	reserved   int
+// Gate admits a limited number of holders, first come first served. Do not change one that is in use.
+type Gate struct {
+	// Permits has one permit for each slot. It is nil if the gate is unlimited.
+	Permits bulkhead.Bulkhead[any]
+	// Unreserved has one for each slot that is not reserved, and an ordinary caller needs both
+	// permits. It is nil if no slot is reserved.
+	Unreserved bulkhead.Bulkhead[any]
+
+	config Config
+	meter  *Meter
 }
 
 // New returns a gate that reports to meter.
-func New(meter *Meter) *Gate {
-	g := &Gate{meter: meter}
-	g.state.Store(&state{})
+func New(meter *Meter, c Config) *Gate {
+	g := &Gate{config: c, meter: meter}
+	meter.SetLimit(max(c.Limit, 0))
+	if c.Limit <= 0 {
+		return g
+	}
+	g.Permits = bulkhead.New[any](uint(c.Limit))
+	if reserved := min(int(math.Round(c.Reserved*float64(c.Limit))), c.Limit-1); reserved > 0 {
+		g.Unreserved = bulkhead.New[any](uint(c.Limit - reserved))
+	}
 	return g
 }
 
-// Configure applies c to later arrivals. A bulkhead cannot be resized, so a new limit gets a new
-// one: holders and waiters finish on the old, and until they do more than Limit may be in use.
-// Calls must not overlap.
-func (g *Gate) Configure(c Config) { g.ConfigureReserving(c, 0) }
-
-// ConfigureReserving is Configure with some slots that only callers with patience can take. One slot
-// is always left for the others.
-func (g *Gate) ConfigureReserving(c Config, reserved int) {
-	c.Limit = max(c.Limit, 0)
-	old := g.state.Load()
-	next := &state{Config: c, reserved: max(0, min(reserved, c.Limit-1))}
-	switch c.Limit {
-	case old.Limit:
-		next.permits = old.permits
-	case 0:
-	default:
-		next.permits = bulkhead.New[any](uint(c.Limit))
-	}
-	switch {
-	case next.Limit == old.Limit && next.reserved == old.reserved:
-		next.unreserved = old.unreserved
-	case next.reserved > 0:
-		next.unreserved = bulkhead.New[any](uint(c.Limit - next.reserved))
-	}
-	g.state.Store(next)
-	g.meter.SetLimit(c.Limit)
-}
-
 // Limited reports whether the gate has a limit.
-func (g *Gate) Limited() bool { return g.state.Load().Limit > 0 }
+func (g *Gate) Limited() bool { return g.Permits != nil }
 
-// Acquire takes a slot, which the caller must release. Work done under the returned context counts
-// as done while holding it. The error is a *Rejection, or context.Canceled if the caller left.
-func (g *Gate) Acquire(ctx context.Context) (context.Context, *Slot, error) {
-	return g.AcquireWithin(ctx, 0)
+// Acquire takes a slot, which the caller must release. A second release does nothing, so it can be
+// both deferred and called early. Work done under the returned context counts as done while holding
+// the slot. The error is a *Rejection, or context.Canceled if the caller left.
+func (g *Gate) Acquire(ctx context.Context) (_ context.Context, release func(), _ error) {
+	return g.AcquireWith(ctx, Priority{})
 }
 
-// AcquireWithin is Acquire for work that must not be shed with the crowd. With any patience it can
-// take a reserved slot, joins even a full queue, and waits up to patience or the gate's own wait,
-// whichever is longer. So the number of such callers needs a bound of its own.
-func (g *Gate) AcquireWithin(ctx context.Context, patience time.Duration) (context.Context, *Slot, error) {
-	s := g.state.Load()
+// AcquireWith is Acquire for a caller with priority.
+func (g *Gate) AcquireWith(ctx context.Context, p Priority) (_ context.Context, release func(), _ error) {
 	slot := g.meter.Arrive(ctx)
 	if err := ctx.Err(); err != nil {
 		return ctx, nil, slot.Abandon(ctx, err)
 	}
-	if policy := g.meter.policy.Load(); policy != nil && *policy != nil {
-		held, err := (*policy)(ctx, slot, patience)
-		if err != nil {
+	if !g.Limited() {
+		return slot.Admit(ctx, nil), slot.Release, nil
+	}
+	wait, queueLimit := p.Queue(g.config)
+	if p.UseReserved || g.Unreserved == nil {
+		if err := slot.take(ctx, g.Permits, wait, queueLimit); err != nil {
 			return ctx, nil, err
 		}
-		return held, slot, nil
-	}
-	if s.permits == nil {
-		return slot.Admit(ctx, nil), slot, nil
-	}
-	wait, queueLimit := max(s.Wait, patience), s.QueueLimit
-	if patience > 0 {
-		queueLimit = 0
-	}
-	if patience > 0 || s.unreserved == nil {
-		if err := slot.take(ctx, s.permits, wait, queueLimit); err != nil {
-			return ctx, nil, err
-		}
-		return slot.Admit(ctx, s.permits.ReleasePermit), slot, nil
+		return slot.Admit(ctx, g.Permits.ReleasePermit), slot.Release, nil
 	}
 
-	if err := slot.take(ctx, s.unreserved, wait, queueLimit); err != nil {
+	if err := slot.take(ctx, g.Unreserved, wait, queueLimit); err != nil {
 		return ctx, nil, err
 	}
-	if err := slot.take(ctx, s.permits, wait-time.Since(slot.arrived), queueLimit); err != nil {
-		s.unreserved.ReleasePermit()
+	if err := slot.take(ctx, g.Permits, wait-time.Since(slot.arrived), queueLimit); err != nil {
+		g.Unreserved.ReleasePermit()
 		return ctx, nil, err
 	}
-	return slot.Admit(ctx, func() { s.permits.ReleasePermit(); s.unreserved.ReleasePermit() }), slot, nil
+	freeBoth := func() {
+		g.Permits.ReleasePermit()
+		g.Unreserved.ReleasePermit()
+	}
+	return slot.Admit(ctx, freeBoth), slot.Release, nil
+}
+
+// Queue returns the wait and the queue limit that apply to the caller at a gate with the config c.
+func (p Priority) Queue(c Config) (wait time.Duration, queueLimit int) {
+	if p.SkipQueueLimit {
+		c.QueueLimit = 0
+	}
+	return max(c.Wait, p.MinWait), c.QueueLimit
 }
 
 // take gets a permit here and not through failsafe's executor, which leaks it on a panic.

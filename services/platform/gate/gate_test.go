@@ -16,25 +16,26 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+var db = gate.Spec{Name: "db", Kind: gate.Pool}
+
 func newGate(t require.TestingT, c gate.Config) (*gate.Gate, *gate.Meter) {
 	gates, err := gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	g := gates.Gate("db")
-	g.Configure(c)
-	return g, gates.Meter("db")
+	meter := gates.Add(db)
+	return gate.New(meter, c), meter
 }
 
 type caller struct {
-	leave context.CancelFunc
-	slot  *gate.Slot
-	err   error
+	leave   context.CancelFunc
+	release func() // nil unless it was admitted
+	err     error
 }
 
 // arrive returns once the caller is admitted, rejected or waiting.
 func arrive(g *gate.Gate) *caller {
 	ctx, leave := context.WithCancel(context.Background())
 	c := &caller{leave: leave}
-	go func() { _, c.slot, c.err = g.Acquire(ctx) }()
+	go func() { _, c.release, c.err = g.Acquire(ctx) }()
 	synctest.Wait()
 	return c
 }
@@ -43,11 +44,11 @@ func rejection(reason gate.Reason) error { return &gate.Rejection{Resource: "db"
 
 func TestAWaitEndsAtItsOwnLimitOrTheDeadline(t *testing.T) {
 	for name, c := range map[string]struct {
-		wait, patience, deadline, took time.Duration
-		reason                         gate.Reason
+		wait, minWait, deadline, took time.Duration
+		reason                        gate.Reason
 	}{
 		"wait":     {wait: time.Second, deadline: time.Hour, took: time.Second, reason: gate.WaitExceeded},
-		"patience": {wait: time.Second, patience: time.Minute, deadline: time.Hour, took: time.Minute, reason: gate.WaitExceeded},
+		"min wait": {wait: time.Second, minWait: time.Minute, deadline: time.Hour, took: time.Minute, reason: gate.WaitExceeded},
 		"deadline": {wait: time.Hour, deadline: time.Second, took: time.Second, reason: gate.Deadline},
 		"no wait":  {deadline: time.Hour, reason: gate.WaitExceeded},
 	} {
@@ -58,7 +59,7 @@ func TestAWaitEndsAtItsOwnLimitOrTheDeadline(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), c.deadline)
 				defer cancel()
 				start := time.Now()
-				_, _, err := g.AcquireWithin(ctx, c.patience)
+				_, _, err := g.AcquireWith(ctx, gate.Priority{MinWait: c.minWait})
 				assert.Equal(t, rejection(c.reason), err)
 				assert.Equal(t, c.took, time.Since(start))
 				assert.Equal(t, map[gate.Reason]int64{c.reason: 1}, meter.Stats().Rejections)
@@ -76,25 +77,4 @@ func TestACallerWhoHasLeftGetsNoSlotEvenIfOneIsFree(t *testing.T) {
 	_, _, err := g.Acquire(ctx)
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Zero(t, meter.Stats().PeakInUse)
-}
-
-func TestAResizeDrainsTheOldSlotsAndLosesNoWaiter(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		g, meter := newGate(t, gate.Config{Limit: 1, Wait: time.Hour})
-		holder, waiter := arrive(g), arrive(g)
-		g.Configure(gate.Config{Limit: 2})
-		arrive(g)
-		arrive(g)
-		assert.Equal(t, 3, meter.Stats().InUse)
-
-		holder.slot.Release()
-		synctest.Wait()
-		require.NotNil(t, waiter.slot)
-		waiter.slot.Release()
-		assert.Equal(t, rejection(gate.WaitExceeded), arrive(g).err, "an old slot must not become a new one")
-
-		g.Configure(gate.Config{})
-		assert.NotNil(t, arrive(g).slot)
-		assert.Zero(t, meter.Stats().Limit)
-	})
 }

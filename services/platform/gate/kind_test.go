@@ -12,23 +12,18 @@ import (
 	otelprom "go.opentelemetry.io/otel/exporters/prometheus"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 
-	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
 
 func TestAGateBringsItsKindAndItsBucketsToAnyProvider(t *testing.T) {
-	spec := gate.Spec{Name: "db", Kind: gate.Pool}
-	assert.Equal(t, []gate.Spec{spec}, gate.Describe(func(_ *gate.Config, d envconfig.Declarer) { spec.Declare(d.Under("any")) }))
-
 	registry := prometheus.NewRegistry()
 	exporter, err := otelprom.New(otelprom.WithRegisterer(registry), otelprom.WithoutScopeInfo())
 	require.NoError(t, err)
 	gates, err := gate.NewRegistry(sdkmetric.NewMeterProvider(sdkmetric.WithReader(exporter)))
 	require.NoError(t, err)
-	gates.Gate("no kind")
-	_, slot, err := gates.GateFor(spec).Acquire(t.Context())
+	_, release, err := gate.New(gates.Add(db), gate.Config{}).Acquire(t.Context())
 	require.NoError(t, err)
-	slot.Release()
+	release()
 
 	text := assert.HTTPBody(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP, http.MethodGet, "/", nil)
 	assert.Contains(t, text, gate.InfoMetric+`{kind="pool",resource="db"} 1`)

@@ -10,14 +10,13 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// Meter keeps the counts of one resource. It outlives the bulkheads and pools that it measures, so
-// one that is draining still shows.
+// Meter keeps the counts of one resource.
 type Meter struct {
 	registry *Registry
 	resource string
+	kind     Kind
 	label    []metric.RecordOption
 	limit    atomic.Int64
-	policy   atomic.Pointer[Policy]
 
 	mu             sync.Mutex
 	inUse, waiting level
@@ -39,9 +38,6 @@ type Stats struct {
 
 // SetLimit reports the number of slots. 0 is unlimited.
 func (m *Meter) SetLimit(limit int) { m.limit.Store(int64(limit)) }
-
-// SetPolicy sends later arrivals at the resource's gate to p, or to the bulkhead again if p is nil.
-func (m *Meter) SetPolicy(p Policy) { m.policy.Store(&p) }
 
 // Refuse counts and returns a rejection that involved no wait.
 func (m *Meter) Refuse(reason Reason) error {

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"log/slog"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -24,7 +25,7 @@ func TestAPeakShowsToEveryReaderForOneSecond(t *testing.T) {
 		time.Sleep(time.Minute)
 		waiter.leave()
 		synctest.Wait()
-		first.slot.Release()
+		first.release()
 
 		peaks := func() [2]int { return [2]int{meter.Stats().PeakInUse, meter.Stats().PeakWaiting} }
 		assert.Equal(t, [2]int{2, 1}, peaks())
@@ -43,9 +44,9 @@ func TestTheOldestHolderIsOneWhoStillHolds(t *testing.T) {
 		second := arrive(g)
 		time.Sleep(time.Second)
 		assert.Equal(t, 2*time.Second, meter.Stats().OldestHolder)
-		first.slot.Release()
+		first.release()
 		assert.Equal(t, time.Second, meter.Stats().OldestHolder)
-		second.slot.Release()
+		second.release()
 		assert.Zero(t, meter.Stats().OldestHolder)
 	})
 }
@@ -57,19 +58,19 @@ func TestInnerTimeIsChargedToEverySlotStillHeld(t *testing.T) {
 		db, dbMeter := newGate(t, gate.Config{Limit: 1, Wait: time.Hour})
 		ctx, _, err := workers.Acquire(t.Context())
 		require.NoError(t, err)
-		ctx, permit, err := permits.Acquire(ctx)
+		ctx, releasePermit, err := permits.Acquire(ctx)
 		require.NoError(t, err)
 		useForASecond := func() {
-			_, slot, err := db.Acquire(ctx)
+			_, release, err := db.Acquire(ctx)
 			require.NoError(t, err)
 			time.Sleep(time.Second)
-			slot.Release()
+			release()
 		}
 
-		time.AfterFunc(2*time.Second, arrive(db).slot.Release)
+		time.AfterFunc(2*time.Second, arrive(db).release)
 		useForASecond()
 		assert.Equal(t, 3*time.Second, workersMeter.Stats().Nested["db"], "the wait counts with the hold")
-		permit.Release()
+		releasePermit()
 		useForASecond()
 		assert.Equal(t, 3*time.Second, permitsMeter.Stats().Nested["db"])
 		assert.Empty(t, dbMeter.Stats().Nested)
@@ -95,21 +96,20 @@ func TestAWaitIsASpanInTheCallersTrace(t *testing.T) {
 
 // Dashboards and alerts read these names.
 func TestMetricsKeepTheirNamesAndIncludeAbandonedWaits(t *testing.T) {
-	tel, err := telemetry.Start(t.Context(), "test")
+	tel, err := telemetry.Start(t.Context(), "test", telemetry.Config{}.Sampler(), slog.LevelInfo)
 	require.NoError(t, err)
 	gates, err := gate.NewRegistry(otel.GetMeterProvider())
 	require.NoError(t, err)
 	synctest.Test(t, func(t *testing.T) {
-		db := gates.Gate("db")
-		db.Configure(gate.Config{Limit: 1, Wait: time.Hour})
+		db := gate.New(gates.Add(db), gate.Config{Limit: 1, Wait: time.Hour})
 		ctx, _, err := db.Acquire(t.Context())
 		require.NoError(t, err)
-		_, permit, err := gates.Gate("payment").Acquire(ctx)
+		_, releasePermit, err := gate.New(gates.Add(gate.Spec{Name: "payment"}), gate.Config{}).Acquire(ctx)
 		require.NoError(t, err)
 		waiter := arrive(db)
 		time.Sleep(3 * time.Second)
 		waiter.leave()
-		permit.Release()
+		releasePermit()
 		synctest.Wait()
 
 		text := assert.HTTPBody(tel.Metrics.ServeHTTP, http.MethodGet, "/metrics", nil)

@@ -16,7 +16,7 @@ import (
 func TestAGateIsABoundedFirstComeFirstServedQueue(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		c := gate.Config{Limit: rapid.IntRange(1, 4).Draw(t, "limit"), QueueLimit: rapid.IntRange(0, 4).Draw(t, "queue"), Wait: time.Hour}
-		steps := rapid.SliceOf(rapid.SampledFrom([]string{"arrive", "arrive", "release", "leave", "configure"})).Draw(t, "steps")
+		steps := rapid.SliceOf(rapid.SampledFrom([]string{"arrive", "arrive", "release", "leave"})).Draw(t, "steps")
 		rapid.SyncTest(t, func(t *rapid.T) {
 			g, meter := newGate(t, c)
 			var holders, waiters []*caller
@@ -27,8 +27,6 @@ func TestAGateIsABoundedFirstComeFirstServedQueue(t *testing.T) {
 			}()
 			for _, step := range steps {
 				switch {
-				case step == "configure":
-					g.Configure(c)
 				case step == "arrive" && len(holders) < c.Limit:
 					holders = append(holders, arrive(g))
 				case step == "arrive" && (c.QueueLimit == 0 || len(waiters) < c.QueueLimit):
@@ -36,8 +34,8 @@ func TestAGateIsABoundedFirstComeFirstServedQueue(t *testing.T) {
 				case step == "arrive":
 					require.Equal(t, rejection(gate.QueueFull), arrive(g).err)
 				case step == "release" && len(holders) > 0:
-					holders[0].slot.Release()
-					holders[0].slot.Release() // must not free a second slot
+					holders[0].release()
+					holders[0].release() // must not free a second slot
 					next := min(1, len(waiters))
 					holders, waiters = append(holders[1:], waiters[:next]...), waiters[next:]
 				case step == "leave" && len(waiters) > 0:
@@ -49,7 +47,7 @@ func TestAGateIsABoundedFirstComeFirstServedQueue(t *testing.T) {
 				}
 				synctest.Wait()
 				for _, h := range holders {
-					require.NotNil(t, h.slot, "the longest waiter gets the slot")
+					require.NotNil(t, h.release, "the longest waiter gets the slot")
 				}
 				stats := meter.Stats()
 				require.Equal(t, len(holders), stats.InUse)

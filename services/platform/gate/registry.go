@@ -22,7 +22,6 @@ func SecondsBuckets() []float64 {
 type Registry struct {
 	wait, hold metric.Float64Histogram
 	meters     sync.Map // resource name to *Meter
-	kinds      sync.Map // resource name to Kind
 }
 
 // NewRegistry registers the metrics with provider.
@@ -59,12 +58,11 @@ func NewRegistry(provider metric.MeterProvider) (*Registry, error) {
 	nested := counter("nested", "s", "Time that holders spent waiting at or holding the inner gate.")
 
 	_, err := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		for name, m := range r.meters.Range {
-			stats, resource := m.(*Meter).Stats(), attribute.String("resource", name.(string))
+		for _, value := range r.meters.Range {
+			m := value.(*Meter)
+			stats, resource := m.Stats(), attribute.String("resource", m.resource)
 			label := metric.WithAttributes(resource)
-			if kind, ok := r.kinds.Load(name); ok {
-				o.ObserveFloat64(info, 1, metric.WithAttributes(resource, attribute.String("kind", string(kind.(Kind)))))
-			}
+			o.ObserveFloat64(info, 1, metric.WithAttributes(resource, attribute.String("kind", string(m.kind))))
 			o.ObserveFloat64(limit, float64(stats.Limit), label)
 			o.ObserveFloat64(inUse, float64(stats.InUse), label)
 			o.ObserveFloat64(waiting, float64(stats.Waiting), label)
@@ -85,17 +83,22 @@ func NewRegistry(provider metric.MeterProvider) (*Registry, error) {
 	return r, errors.Join(append(errs, err)...)
 }
 
-// Meter returns the meter of a resource, making it on first use.
-func (r *Registry) Meter(resource string) *Meter {
-	m, _ := r.meters.LoadOrStore(resource, &Meter{
+// Add returns the meter of a resource, which is reported from then on. A name has only one meter.
+func (r *Registry) Add(s Spec) *Meter {
+	m, _ := r.meters.LoadOrStore(s.Name, &Meter{
 		registry:   r,
-		resource:   resource,
-		label:      []metric.RecordOption{metric.WithAttributeSet(attribute.NewSet(attribute.String("resource", resource)))},
+		resource:   s.Name,
+		kind:       s.Kind,
+		label:      []metric.RecordOption{metric.WithAttributeSet(attribute.NewSet(attribute.String("resource", s.Name)))},
 		rejections: map[Reason]int64{},
 		nested:     map[string]time.Duration{},
 	})
 	return m.(*Meter)
 }
 
-// Gate returns a new gate for a resource.
-func (r *Registry) Gate(resource string) *Gate { return New(r.Meter(resource)) }
+// Meter returns the meter of a resource that has been added, or nil.
+func (r *Registry) Meter(resource string) *Meter {
+	value, _ := r.meters.Load(resource)
+	m, _ := value.(*Meter)
+	return m
+}

@@ -72,7 +72,7 @@ func (s *Slot) Abandon(ctx context.Context, err error) error {
 	return err
 }
 
-// Release frees the slot. Later calls do nothing, so it can be both deferred and called early.
+// Release frees the slot. Later calls do nothing.
 func (s *Slot) Release() {
 	if s.released.Swap(true) {
 		return

@@ -30,21 +30,21 @@ func JSON(status int, handler func(http.ResponseWriter, *http.Request) (any, err
 	})
 }
 
-func newAdmin(metrics http.Handler, live Settings) *http.ServeMux {
+func newAdmin(metrics http.Handler, settings Settings) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics)
 	mux.HandleFunc("/debug/pprof/", pprof.Index)
 	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
 	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	if live == nil {
+	if settings == nil {
 		return mux
 	}
 	mux.Handle("GET /settings/schema", JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
-		return live.Declarations(), nil
+		return settings.Declarations(), nil
 	}))
 	mux.Handle("GET /settings", JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
-		return live.Values(), nil
+		return settings.Values(), nil
 	}))
 	return mux
 }

@@ -10,7 +10,6 @@ import (
 
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/telemetry"
 )
 
 // Config is the part of its settings that every service has. Only Addr is required: a zero duration
@@ -19,9 +18,7 @@ type Config struct {
 	Addr, AdminAddr, AdminToken string
 	HeaderTimeout, KeepAlive    time.Duration
 	ShutdownTimeout             time.Duration
-
-	Deadline  time.Duration
-	Telemetry telemetry.Config
+	Deadline                    time.Duration
 }
 
 var defaults = envconfig.Defaults(func(c *Config, d envconfig.Declarer) { c.Declare(d, 0) })
@@ -50,7 +47,6 @@ func (c *Config) Declare(d envconfig.Declarer, port int) {
 	d.Derive(func() { c.ShutdownTimeout = max(c.ShutdownTimeout, time.Nanosecond) }) // 0s was asked for, so it must not become the default
 
 	d.Duration(&c.Deadline, "request.deadline", 2*time.Second, time.Millisecond, gate.MaxWait, "Time for a whole request, waits included. It is passed on to dependencies.")
-	c.Telemetry.Declare(d)
 }
 
 func checkAddr(addr string) error {

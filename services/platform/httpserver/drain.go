@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/gin-gonic/gin"
 )
 
 // lastCall is how long an open connection may still bring a request after the signal.
@@ -16,32 +18,36 @@ const lastCall = time.Second
 // drain does more than Shutdown, which drops any request that it has not yet read: to the client
 // that is a lost connection and an unknown outcome. So first the port closes, and each connection
 // gets an answer that tells its client not to use it again.
-func (s *Server) drain(server *http.Server, port net.Listener, timeout time.Duration) error {
+func (s *Server) drain(port net.Listener) error {
+	timeout := s.config.ShutdownTimeout
 	slog.Info("draining")
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	s.draining.Store(true)
-	_ = port.Close() // fails only if serving has failed, which Run reports
+	_ = port.Close() // fails only if serving has failed, which Serve reports
 	for end := time.Now().Add(min(lastCall, timeout/2)); time.Now().Before(end); {
 		time.Sleep(10 * time.Millisecond) // first, since a connection that was just accepted is not counted yet
 		if s.open.Load() == 0 {
 			break
 		}
 	}
-	if err := server.Shutdown(ctx); err != nil && ctx.Err() != nil {
-		return errors.Join(fmt.Errorf("requests were still running %v after the signal: %w", timeout.Round(time.Millisecond), err), server.Close())
+	if err := s.HTTP.Shutdown(ctx); err != nil && ctx.Err() != nil {
+		return errors.Join(fmt.Errorf("requests were still running %v after the signal: %w", timeout.Round(time.Millisecond), err), s.HTTP.Close())
 	}
 	return nil
 }
 
-func (s *Server) follow(conn net.Conn, state http.ConnState) {
+func (s *Server) countOpen(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
 		s.open.Add(1)
 	case http.StateHijacked, http.StateClosed:
 		s.open.Add(-1)
 	}
-	if s.hooks.ConnState != nil {
-		s.hooks.ConnState(conn, state)
+}
+
+func (s *Server) closeIfDraining(c *gin.Context) {
+	if s.draining.Load() {
+		c.Header("Connection", "close")
 	}
 }

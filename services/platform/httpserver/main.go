@@ -9,20 +9,21 @@ import (
 	"os/signal"
 	"syscall"
 
+	"headroom/services/platform/envconfig"
 	"headroom/services/platform/telemetry"
 )
 
-// Main is the main function of a service. It has load read the environment and calls run
+// Main is the main function of a service. It reads the settings from the environment and calls run
 // with a context that ends on SIGINT or SIGTERM. It exits 2 on a bad setting and 1 if run fails.
-func Main[C any](service string, load func(service string, environ []string) (C, error), run func(context.Context, C) error) {
-	slog.SetDefault(telemetry.NewLogger(os.Stderr, service))
-	config, err := load(service, os.Environ())
+func Main[C any](service string, declare func(*C, envconfig.Declarer), run func(context.Context, *envconfig.Loaded[C]) error) {
+	slog.SetDefault(telemetry.NewLogger(os.Stderr, service, slog.LevelInfo))
+	loaded, err := envconfig.Load(service, declare, os.Environ())
 	if err != nil {
 		exitMisconfigured(err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	err = run(ctx, config)
+	err = run(ctx, loaded)
 	if errors.Is(err, errAdminExposed) {
 		exitMisconfigured(err)
 	}

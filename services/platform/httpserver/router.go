@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -23,12 +24,15 @@ func Handle(handler func(*gin.Context) error) gin.HandlerFunc {
 	}
 }
 
-func (s *Server) newRouter(o *observer) *gin.Engine {
+// NewRouter returns a router with /health and /ready, on which every request passes admit. New uses it
+// for Public. Replace that router only to admit requests in another way, as behind a limit on
+// workers. admit must then call WithDeadline before any wait, because the client's clock is running.
+func (s *Server) NewRouter(admit func(*gin.Context) error) *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	router.ForwardedByClientIP = false // gin would trust any client's X-Forwarded-For
 	router.HandleMethodNotAllowed = true
-	router.Use(restoreHead, o.observe, Handle(recoverPanic), Handle(s.admit))
+	router.Use(restoreHead, s.observer.observe, Handle(recoverPanic), s.closeIfDraining, Handle(admit))
 
 	router.NoRoute(Handle(func(c *gin.Context) error {
 		return problem.New(http.StatusNotFound, "there is no route %.80q", c.Request.URL.Path)
@@ -52,24 +56,22 @@ func (s *Server) checkReady(c *gin.Context) error {
 	return s.Ready(c.Request.Context())
 }
 
-// admit starts the deadline before any wait in Hooks.Admit, because the client's clock is already running.
-func (s *Server) admit(c *gin.Context) error {
-	if s.draining.Load() {
-		c.Header("Connection", "close")
-	}
-	timeout, err := deadline.Extract(c.Request.Header, s.config.Load().Deadline)
+// WithDeadline returns the request's context with its deadline: limit, or less if the client asks for less.
+func WithDeadline(r *http.Request, limit time.Duration) (context.Context, context.CancelFunc, error) {
+	timeout, err := deadline.Extract(r.Header, limit)
 	if err != nil {
-		return problem.New(http.StatusBadRequest, "%v", err)
+		return nil, nil, problem.New(http.StatusBadRequest, "%v", err)
 	}
-	ctx, cancel := context.WithTimeout(c.Request.Context(), timeout)
+	ctx, cancel := context.WithTimeout(r.Context(), timeout)
+	return ctx, cancel, nil
+}
+
+func (s *Server) admit(c *gin.Context) error {
+	ctx, cancel, err := WithDeadline(c.Request, s.config.Deadline)
+	if err != nil {
+		return err
+	}
 	defer cancel()
-	if s.hooks.Admit != nil {
-		var done func()
-		if ctx, done, err = s.hooks.Admit(ctx, c.Request); err != nil {
-			return err
-		}
-		defer done()
-	}
 	*c.Request = *c.Request.WithContext(ctx) // observe made this copy, so a second one is not needed
 	c.Next()
 	return nil

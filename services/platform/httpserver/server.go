@@ -33,33 +33,20 @@ type Server struct {
 	// Ready, if set, decides GET /ready. It should check what the service cannot work without, and
 	// not whether it is busy: taking a busy replica out of rotation overloads the others.
 	Ready func(context.Context) error
+	// HTTP serves Public on the public port. To add to its ConnState, wrap the function that is there.
+	HTTP *http.Server
 
-	hooks     Hooks
-	config    atomic.Pointer[Config]
+	config    Config
+	telemetry *telemetry.Telemetry
+	observer  *observer
 	open      atomic.Int64 // connections to the public port
 	draining  atomic.Bool
-	telemetry *telemetry.Telemetry
 }
 
-// Hooks are a service's own additions to the public port. Each may be nil.
-type Hooks struct {
-	// Listener wraps the port, for socket options or a limit on connections.
-	Listener func(*net.TCPListener) net.Listener
-	// ConnState is that of http.Server.
-	ConnState func(net.Conn, http.ConnState)
-	// Admit runs before every route, under the request's deadline, for a limit on requests. The request
-	// goes on with the returned context, and calls done at its end. An error becomes the answer.
-	Admit func(ctx context.Context, r *http.Request) (_ context.Context, done func(), _ error)
-}
-
-// New starts telemetry and builds the routers. If live is nil, the admin port has no /settings.
-func New(ctx context.Context, service string, c Config, live Settings, hooks Hooks) (*Server, error) {
+// New builds the routers. If settings is nil, the admin port has no /settings.
+func New(service string, c Config, tel *telemetry.Telemetry, settings Settings) (*Server, error) {
 	if c = c.withDefaults(); c.AdminToken == "" && !IsLoopback(c.AdminAddr) {
 		return nil, fmt.Errorf("%s must be set for %s: %w", envconfig.Variable(service+".admin.token"), c.AdminAddr, errAdminExposed)
-	}
-	tel, err := telemetry.Start(ctx, service)
-	if err != nil {
-		return nil, err
 	}
 	gates, err := gate.NewRegistry(otel.GetMeterProvider())
 	if err != nil {
@@ -69,51 +56,52 @@ func New(ctx context.Context, service string, c Config, live Settings, hooks Hoo
 	if err != nil {
 		return nil, fmt.Errorf("register request metrics: %w", err)
 	}
-	s := &Server{Gates: gates, telemetry: tel, hooks: hooks}
-	s.Configure(c)
-	s.Public = s.newRouter(observer)
-	s.Admin = newAdmin(tel.Metrics, live)
+	s := &Server{Gates: gates, config: c, telemetry: tel, observer: observer}
+	s.Public = s.NewRouter(s.admit)
+	s.Admin = newAdmin(tel.Metrics, settings)
+	s.HTTP = newHTTPServer(c)
+	s.HTTP.ConnState = s.countOpen
 	return s, nil
-}
-
-// Configure applies the live part of c.
-func (s *Server) Configure(c Config) {
-	c = c.withDefaults()
-	s.config.Store(&c)
-	s.telemetry.Configure(c.Telemetry)
 }
 
 // Run serves, and runs each background job, until ctx ends. It then stops accepting, and returns
 // once the accepted requests and the jobs have finished.
 func (s *Server) Run(ctx context.Context, jobs ...func(context.Context)) error {
-	c := s.config.Load()
-	if c.Addr == "" { // Go would take a random port on every interface
-		return errors.New("the server needs an Addr, such as 127.0.0.1:8080")
-	}
-	publicPort, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Addr)
+	port, err := s.Listen(ctx)
 	if err != nil {
 		return err
 	}
-	adminPort, err := new(net.ListenConfig).Listen(ctx, "tcp", c.AdminAddr)
+	return s.Serve(ctx, port, jobs...)
+}
+
+// Listen opens the public port.
+func (s *Server) Listen(ctx context.Context) (net.Listener, error) {
+	if s.config.Addr == "" { // Go would take a random port on every interface
+		return nil, errors.New("the server needs an Addr, such as 127.0.0.1:8080")
+	}
+	return new(net.ListenConfig).Listen(ctx, "tcp", s.config.Addr)
+}
+
+// Serve is Run on a public port that is already open, such as one that is wrapped for TLS. It closes the port.
+func (s *Server) Serve(ctx context.Context, publicPort net.Listener, jobs ...func(context.Context)) error {
+	adminPort, err := new(net.ListenConfig).Listen(ctx, "tcp", s.config.AdminAddr)
 	if err != nil {
 		return errors.Join(err, publicPort.Close())
 	}
-	if s.hooks.Listener != nil {
-		publicPort = s.hooks.Listener(publicPort.(*net.TCPListener))
-	}
-	public, admin := newHTTPServer(c, routeHeadAsGet(s.Public)), newHTTPServer(c, guard(c.AdminToken, s.Admin))
-	public.ConnState = s.follow
+	admin := newHTTPServer(s.config)
+	admin.Handler = guard(s.config.AdminToken, s.Admin)
+	s.HTTP.Handler = routeHeadAsGet(s.Public)
 	slog.Info("listening", "addr", publicPort.Addr().String(), "admin", adminPort.Addr().String())
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serve(public, publicPort) })
+	group.Go(func() error { return serve(s.HTTP, publicPort) })
 	group.Go(func() error { return serve(admin, adminPort) })
 	for _, job := range jobs {
 		group.Go(func() error { job(ctx); return nil })
 	}
 	group.Go(func() error {
 		<-ctx.Done()
-		return errors.Join(s.drain(public, publicPort, c.ShutdownTimeout), admin.Close())
+		return errors.Join(s.drain(publicPort), admin.Close())
 	})
 	err = group.Wait()
 
@@ -125,11 +113,10 @@ func (s *Server) Run(ctx context.Context, jobs ...func(context.Context)) error {
 	return err
 }
 
-func newHTTPServer(c *Config, handler http.Handler) *http.Server {
+func newHTTPServer(c Config) *http.Server {
 	return &http.Server{
-		Handler:        handler,
 		ReadTimeout:    c.HeaderTimeout,
-		WriteTimeout:   gate.MaxWait + time.Minute, // a backstop: request.deadline is the real bound, and it is live
+		WriteTimeout:   gate.MaxWait + time.Minute, // a backstop: request.deadline is the real bound
 		IdleTimeout:    c.KeepAlive,
 		MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),

@@ -1,6 +1,7 @@
 package outbound
 
 import (
+	"net/http"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,7 +44,7 @@ func TestAProbeThatLearnsNothingMakesWayForAnother(t *testing.T) {
 	withDependency(t, guarded, func(t *testing.T, d *dependency) {
 		trip(t, d)
 		time.Sleep(guarded.Breaker.Delay)
-		_, unused, err := d.Admit(t.Context(), 0)
+		_, unused, err := d.Admit(t.Context(), Priority{})
 		require.NoError(t, err)
 		unused.Release()
 		assert.Equal(t, CallerLeft, d.get(leavingAfter(t, time.Millisecond), "/hang"))
@@ -66,31 +67,25 @@ func TestOurOwnRejectionsAndDeparturesDoNotOpenTheBreaker(t *testing.T) {
 	})
 }
 
-func TestOnlyAChangeToTheBreakerResetsIt(t *testing.T) {
-	withDependency(t, guarded, func(t *testing.T, d *dependency) {
-		trip(t, d)
-		c := guarded
-		c.Bulkhead.Limit = 5
-		d.Configure(c)
-		assert.Equal(t, gate.BreakerOpen, d.get(t.Context(), "/200"))
-		c.Breaker.Enabled = false
-		d.Configure(c)
+func TestABreakerThatIsOffNeverOpens(t *testing.T) {
+	c := guarded
+	c.Breaker.Enabled = false
+	withDependency(t, c, func(t *testing.T, d *dependency) {
 		for range 2 * c.Breaker.MinCalls {
 			assert.Equal(t, Failed, d.get(t.Context(), "/500"))
 		}
 	})
 }
 
-func TestCallsWithReservedPermitsAreShedOnlyForTheirOwnFailures(t *testing.T) {
-	c := guarded
-	c.Bulkhead.Limit, c.Reserved = 5, 0.2
+func TestCallsWithTheirOwnBreakerAreShedOnlyForTheirOwnFailures(t *testing.T) {
+	c, own := guarded, Priority{OwnBreaker: true}
 	withDependency(t, c, func(t *testing.T, d *dependency) {
 		trip(t, d)
 		for range c.Breaker.MinCalls {
-			_, err := d.GetWithin(t.Context(), time.Second, "/500", nil)
+			_, err := d.Do(t.Context(), own, Request{Method: http.MethodGet, Path: "/500"})
 			assert.ErrorAs(t, err, new(*Failure))
 		}
-		_, err := d.GetWithin(t.Context(), time.Second, "/200", nil)
+		_, err := d.Do(t.Context(), own, Request{Method: http.MethodGet, Path: "/200"})
 		assert.Equal(t, &gate.Rejection{Resource: "payment", Reason: gate.BreakerOpen}, err)
 	})
 }

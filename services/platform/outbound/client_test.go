@@ -28,7 +28,6 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // The path of a request says how it behaves.
 type dependency struct {
 	*Client
-	meter *gate.Meter
 	calls atomic.Int64
 }
 
@@ -86,14 +85,14 @@ func newGates(t *testing.T) *gate.Registry {
 	return gates
 }
 
-func start(t *testing.T, name string, c Config, gates *gate.Registry, shared *gate.Gate) *dependency {
-	c.URL, c.Timeout = "http://127.0.0.1", time.Second
-	client, err := New(name, c, gates, shared)
+func start(t *testing.T, name string, c Config, gates *gate.Registry) *dependency {
+	c.URL = "http://127.0.0.1" // the timeout is the default, a second
+	client, err := New(name, c, gates)
 	require.NoError(t, err)
-	d, listener := &dependency{Client: client, meter: gates.Meter(name)}, make(pipes)
+	d, listener := &dependency{Client: client}, make(pipes)
 	transport := newTransport()
 	transport.DialContext = listener.dial
-	client.http.Transport = otelhttp.NewTransport(transport)
+	client.HTTP.Transport = otelhttp.NewTransport(transport)
 	server := &http.Server{Handler: d}
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { synctest.Wait(); assert.NoError(t, server.Close()) })
@@ -101,7 +100,7 @@ func start(t *testing.T, name string, c Config, gates *gate.Registry, shared *ga
 }
 
 func withDependency(t *testing.T, c Config, test func(*testing.T, *dependency)) {
-	synctest.Test(t, func(t *testing.T) { test(t, start(t, "payment", c, newGates(t), nil)) })
+	synctest.Test(t, func(t *testing.T) { test(t, start(t, "payment", c, newGates(t))) })
 }
 
 // get returns how a call ended: an Outcome or a gate.Reason.
@@ -171,7 +170,7 @@ func TestAPostIsNeverReplayedOnAReusedConnection(t *testing.T) {
 		withDependency(t, Config{Retry: RetryConfig{Max: 3}}, func(t *testing.T, d *dependency) {
 			require.Equal(t, Answered, d.get(t.Context(), "/200"))
 			synctest.Wait()
-			ctx, permit, err := d.Admit(t.Context(), 0)
+			ctx, permit, err := d.Admit(t.Context(), Priority{})
 			require.NoError(t, err)
 			defer permit.Release()
 			_, err = permit.Send(ctx, Request{Method: http.MethodPost, Path: "/drop", Header: http.Header{"Idempotency-Key": {"k"}}, Body: body})
@@ -181,20 +180,15 @@ func TestAPostIsNeverReplayedOnAReusedConnection(t *testing.T) {
 	}
 }
 
-func TestASlowDependencyStarvesAnotherOnlyThroughASharedLimit(t *testing.T) {
-	for sharedLimit, want := range map[int]any{0: Answered, 2: gate.WaitExceeded} {
-		synctest.Test(t, func(t *testing.T) {
-			gates, c := newGates(t), Config{Bulkhead: gate.Config{Limit: 2}}
-			shared := gates.Gate("outbound")
-			shared.Configure(gate.Config{Limit: sharedLimit})
-			slow, healthy := start(t, "payment", c, gates, shared), start(t, "shipping", c, gates, shared)
-			for range 10 {
-				go slow.get(t.Context(), "/hang")
-			}
-			synctest.Wait()
-			assert.EqualValues(t, 2, slow.calls.Load())
-			assert.Equal(t, want, healthy.get(t.Context(), "/200"))
-			assert.Equal(t, 2, gates.Meter("outbound").Stats().InUse, "a rejected call gives its shared slot back")
-		})
-	}
+func TestASlowDependencyDoesNotStarveAnother(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gates, c := newGates(t), Config{Bulkhead: gate.Config{Limit: 2}}
+		slow, healthy := start(t, "payment", c, gates), start(t, "shipping", c, gates)
+		for range 10 {
+			go slow.get(t.Context(), "/hang")
+		}
+		synctest.Wait()
+		assert.EqualValues(t, 2, slow.calls.Load())
+		assert.Equal(t, Answered, healthy.get(t.Context(), "/200"))
+	})
 }

@@ -1,7 +1,6 @@
 package outbound
 
 import (
-	"cmp"
 	"errors"
 	"net/url"
 	"strings"
@@ -21,29 +20,15 @@ type Config struct {
 	Retry    RetryConfig
 	// Linger is how long a call goes on, and keeps its permit, after its caller has gone.
 	Linger time.Duration
-	// Reserved is the share of the permits that only callers with patience can take. They then get a breaker of their own.
-	Reserved float64
 }
 
 var defaults = envconfig.Defaults(func(c *Config, d envconfig.Declarer) { c.Declare(d, "", 0) })
 
-func (c Config) withDefaults() Config {
-	c.Timeout = cmp.Or(max(c.Timeout, 0), defaults.Timeout)
-	c.Retry.Max = max(c.Retry.Max, 0) // to failsafe, -1 is without end
-	b := &c.Breaker
-	b.FailureRate = cmp.Or(min(max(b.FailureRate, 0), 1), defaults.Breaker.FailureRate)
-	b.MinCalls = cmp.Or(max(b.MinCalls, 0), defaults.Breaker.MinCalls)
-	b.Window = cmp.Or(max(b.Window.Truncate(time.Millisecond), 0), defaults.Breaker.Window)
-	b.Delay = cmp.Or(max(b.Delay, 0), defaults.Breaker.Delay)
-	return c
-}
+// Gate describes the bulkhead of the dependency with this name.
+func Gate(name string) gate.Spec { return gate.Spec{Name: name, Kind: gate.Dependency} }
 
-func bulkheadSpec(name string) gate.Spec { return gate.Spec{Name: name, Kind: gate.Dependency} }
-
-// Declare declares the gate and the settings of a dependency that is never retried. Pass
-// d.Under(name), with the name that New gets.
+// Declare declares the settings of a dependency that is never retried.
 func (c *Config) Declare(d envconfig.Declarer, url string, permits int) {
-	bulkheadSpec(d.Prefix()).Declare(d)
 	d.Startup().Text(&c.URL, "url", url, checkURL, "Base URL of the dependency.")
 	d.Int(&c.Bulkhead.Limit, "permits", permits, 0, gate.MaxLimit, "The most calls that may be in progress at the dependency at once. 0 is unlimited.")
 	c.Bulkhead.DeclareQueue(d, 75*time.Millisecond)

@@ -9,8 +9,7 @@ import (
 )
 
 func TestAPartialConfigTakesTheDefaults(t *testing.T) {
-	withDependency(t, Config{}, func(t *testing.T, d *dependency) {
-		d.Configure(Config{Breaker: BreakerConfig{Enabled: true}, Retry: RetryConfig{Max: -1}})
+	withDependency(t, Config{Breaker: BreakerConfig{Enabled: true}, Retry: RetryConfig{Max: -1}}, func(t *testing.T, d *dependency) {
 		assert.Equal(t, Answered, d.get(t.Context(), "/slow"))
 		for range defaults.Breaker.MinCalls - 1 {
 			assert.Equal(t, Failed, d.get(t.Context(), "/500"))
@@ -21,8 +20,8 @@ func TestAPartialConfigTakesTheDefaults(t *testing.T) {
 }
 
 func TestWhatHasNoDefaultIsNamed(t *testing.T) {
-	_, err := New("payment", Config{}, newGates(t), nil)
+	_, err := New("payment", Config{}, newGates(t))
 	assert.ErrorContains(t, err, "the URL of payment: must be an http or https URL")
-	_, err = New("payment", Config{URL: "http://127.0.0.1"}, nil, nil)
+	_, err = New("payment", Config{URL: "http://127.0.0.1"}, nil)
 	assert.ErrorContains(t, err, "gate.Registry")
 }

@@ -12,34 +12,49 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
+const scope = "headroom/outbound"
+
 var outcomes = [...]Outcome{Answered, Shed, Failed, TimedOut, PastDeadline, CallerLeft}
 
-// counts holds the number of calls with each outcome, so that all are reported from zero.
-type counts [len(outcomes)]atomic.Int64
+// counts has a counter for every outcome, so that all are reported from zero.
+type counts struct {
+	calls                   [len(outcomes)]atomic.Int64
+	retries, retriesRefused atomic.Int64
+}
 
-func (c *counts) add(outcome Outcome) { c[slices.Index(outcomes[:], outcome)].Add(1) }
+func (c *counts) add(outcome Outcome) { c.calls[slices.Index(outcomes[:], outcome)].Add(1) }
+
+func (c *counts) report(name string) error {
+	meter := otel.Meter(scope)
+	calls, errCalls := meter.Int64ObservableCounter("headroom.dependency.calls", metric.WithDescription("Calls sent, retries included."))
+	retries, errRetries := meter.Int64ObservableCounter("headroom.dependency.retries", metric.WithDescription("Retries made."))
+	refused, errRefused := meter.Int64ObservableCounter("headroom.dependency.retries_refused", metric.WithDescription("Retries that the budget refused."))
+
+	resource := attribute.String("resource", name)
+	_, err := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
+		for i, outcome := range outcomes {
+			o.ObserveInt64(calls, c.calls[i].Load(), metric.WithAttributes(resource, attribute.String("outcome", string(outcome))))
+		}
+		o.ObserveInt64(retries, c.retries.Load(), metric.WithAttributes(resource))
+		o.ObserveInt64(refused, c.retriesRefused.Load(), metric.WithAttributes(resource))
+		return nil
+	}, calls, retries, refused)
+	return errors.Join(errCalls, errRetries, errRefused, err)
+}
 
 var breakerLevels = map[circuitbreaker.State]int64{
 	circuitbreaker.ClosedState: 0, circuitbreaker.HalfOpenState: 1, circuitbreaker.OpenState: 2,
 }
 
-func (c *Client) report() error {
-	meter := otel.Meter("headroom/outbound")
-	calls, errCalls := meter.Int64ObservableCounter("headroom.dependency.calls", metric.WithDescription("Calls sent, retries included."))
-	retries, errRetries := meter.Int64ObservableCounter("headroom.dependency.retries", metric.WithDescription("Retries made."))
-	refused, errRefused := meter.Int64ObservableCounter("headroom.dependency.retries_refused", metric.WithDescription("Retries that the budget refused."))
-	state, errState := meter.Int64ObservableGauge("headroom.dependency.breaker_state", metric.WithDescription("0 closed, 1 probing, 2 open."))
-
-	resource := attribute.String("resource", c.name)
-	_, err := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		for i, outcome := range outcomes {
-			o.ObserveInt64(calls, c.counts[i].Load(), metric.WithAttributes(resource, attribute.String("outcome", string(outcome))))
-		}
-		label := metric.WithAttributes(resource)
-		o.ObserveInt64(retries, c.retrier.retried.Load(), label)
-		o.ObserveInt64(refused, c.retrier.refused.Load(), label)
-		o.ObserveInt64(state, max(breakerLevels[c.breaker.current.Load().State()], breakerLevels[c.priority.current.Load().State()]), label)
+func (b *Breaker) report(name string) (metric.Registration, error) {
+	meter := otel.Meter(scope)
+	state, err := meter.Int64ObservableGauge("headroom.dependency.breaker_state", metric.WithDescription("0 closed, 1 probing, 2 open."))
+	if err != nil {
+		return nil, err
+	}
+	return meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
+		level := max(breakerLevels[b.common.State()], breakerLevels[b.own.State()])
+		o.ObserveInt64(state, level, metric.WithAttributes(attribute.String("resource", name)))
 		return nil
-	}, calls, retries, refused, state)
-	return errors.Join(errCalls, errRetries, errRefused, errState, err)
+	}, state)
 }

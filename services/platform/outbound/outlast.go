@@ -2,10 +2,24 @@ package outbound
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"headroom/services/platform/deadline"
 )
+
+// background holds the calls that may outlast their callers, and the means to end them.
+type background struct {
+	calls    sync.WaitGroup
+	starting sync.Mutex // a WaitGroup must not grow from zero during a Wait
+	open     context.Context
+	hangUp   context.CancelFunc
+}
+
+func newBackground() *background {
+	open, hangUp := context.WithCancel(context.Background())
+	return &background{open: open, hangUp: hangUp}
+}
 
 type result struct {
 	response Response
@@ -17,20 +31,16 @@ type result struct {
 func (p *Permit) start(waiting, wanted context.Context, linger time.Duration, request Request) <-chan result {
 	answer := make(chan result)
 	p.users.Add(1)
-	release := func() {}
-	if request.Hold != nil {
-		release = request.Hold()
-	}
-	p.client.starting.Lock()
-	defer p.client.starting.Unlock()
-	p.client.calls.Go(func() {
+	b := p.client.background
+	b.starting.Lock()
+	defer b.starting.Unlock()
+	b.calls.Go(func() {
 		connected, hangUp := deadline.Outlive(wanted, linger)
 		defer hangUp()
-		defer context.AfterFunc(p.client.open, hangUp)()
+		defer context.AfterFunc(b.open, hangUp)()
 
 		response, err := p.call(wanted, connected, request)
 		p.leave()
-		release()
 		select {
 		case answer <- result{response, err}:
 		case <-waiting.Done():
@@ -45,8 +55,9 @@ func (p *Permit) start(waiting, wanted context.Context, linger time.Duration, re
 // Drain waits for the calls that have outlasted their callers, and hangs up on them if ctx ends
 // first. Call it at shutdown: no such call can begin until it returns.
 func (c *Client) Drain(ctx context.Context) {
-	defer context.AfterFunc(ctx, c.hangUp)()
-	c.starting.Lock()
-	defer c.starting.Unlock()
-	c.calls.Wait()
+	b := c.background
+	defer context.AfterFunc(ctx, b.hangUp)()
+	b.starting.Lock()
+	defer b.starting.Unlock()
+	b.calls.Wait()
 }

@@ -17,7 +17,7 @@ import (
 	"headroom/services/platform/gate"
 )
 
-const impatience = 220 * time.Millisecond
+const callerWaits = 220 * time.Millisecond
 
 var lingering = Config{Bulkhead: gate.Config{Limit: 1}, Linger: time.Second}
 
@@ -25,8 +25,8 @@ func TestAReadKeepsItsPermitUntilTheDependencyHasAnswered(t *testing.T) {
 	for want, caller := range map[Outcome]func(*testing.T, time.Duration) context.Context{PastDeadline: within, CallerLeft: leavingAfter} {
 		withDependency(t, lingering, func(t *testing.T, d *dependency) {
 			start := time.Now()
-			assert.Equal(t, want, d.get(caller(t, impatience), "/slow"))
-			assert.Equal(t, impatience, time.Since(start))
+			assert.Equal(t, want, d.get(caller(t, callerWaits), "/slow"))
+			assert.Equal(t, callerWaits, time.Since(start))
 			assert.Equal(t, gate.WaitExceeded, d.get(t.Context(), "/200"))
 
 			d.Drain(t.Context())
@@ -38,13 +38,13 @@ func TestAReadKeepsItsPermitUntilTheDependencyHasAnswered(t *testing.T) {
 
 func TestAReadLingersOnlyAsLongAsItMay(t *testing.T) {
 	for held, c := range map[time.Duration]Config{
-		time.Second:    lingering, // the timeout
-		2 * impatience: {Bulkhead: gate.Config{Limit: 1}, Linger: impatience},
-		impatience:     {Linger: time.Second}, // there is no limit to keep
+		time.Second:     lingering, // the timeout
+		2 * callerWaits: {Bulkhead: gate.Config{Limit: 1}, Linger: callerWaits},
+		callerWaits:     {Linger: time.Second}, // there is no limit to keep
 	} {
 		withDependency(t, c, func(t *testing.T, d *dependency) {
 			start := time.Now()
-			d.get(within(t, impatience), "/hang")
+			d.get(within(t, callerWaits), "/hang")
 			d.Drain(t.Context())
 			assert.Equal(t, held, time.Since(start))
 			assert.Zero(t, d.meter.Stats().InUse)
@@ -57,7 +57,7 @@ func TestFailuresAfterTheCallersDeadlineDoNotOpenTheBreaker(t *testing.T) {
 	c.Breaker = guarded.Breaker
 	withDependency(t, c, func(t *testing.T, d *dependency) {
 		for range 2 * c.Breaker.MinCalls {
-			assert.Equal(t, PastDeadline, d.get(within(t, impatience), "/late-504"))
+			assert.Equal(t, PastDeadline, d.get(within(t, callerWaits), "/late-504"))
 			d.Drain(t.Context())
 		}
 	})
@@ -65,7 +65,7 @@ func TestFailuresAfterTheCallersDeadlineDoNotOpenTheBreaker(t *testing.T) {
 
 // post returns the results that were given to Late, and the error that the caller got.
 func (d *dependency) post(ctx context.Context, t *testing.T, path string) (<-chan error, error) {
-	ctx, permit, err := d.Admit(ctx, 0)
+	ctx, permit, err := d.Admit(ctx, Priority{})
 	require.NoError(t, err)
 	defer permit.Release()
 	late := make(chan error, 1)
@@ -80,7 +80,7 @@ func TestAnAnswerGoesToTheCallerOrToLateAndNeverToBoth(t *testing.T) {
 		d.Drain(t.Context())
 		assert.Empty(t, late)
 
-		late, err = d.post(within(t, impatience), t, "/slow")
+		late, err = d.post(within(t, callerWaits), t, "/slow")
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 		synctest.Wait()
 		assert.Equal(t, 1, d.meter.Stats().InUse)
@@ -94,9 +94,9 @@ func TestAnAnswerGoesToTheCallerOrToLateAndNeverToBoth(t *testing.T) {
 func TestDrainHangsUpWhenItsTimeIsOver(t *testing.T) {
 	withDependency(t, Config{}, func(t *testing.T, d *dependency) {
 		start := time.Now()
-		late, _ := d.post(within(t, impatience), t, "/hang")
-		d.Drain(within(t, impatience))
-		assert.Equal(t, 2*impatience, time.Since(start))
+		late, _ := d.post(within(t, callerWaits), t, "/hang")
+		d.Drain(within(t, callerWaits))
+		assert.Equal(t, 2*callerWaits, time.Since(start))
 		assert.Error(t, <-late)
 	})
 }
@@ -107,7 +107,7 @@ func TestCallsMayBeginWhileTheClientDrains(t *testing.T) {
 	defer server.Close()
 	gates, err := gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	client, err := New("auth", Config{URL: server.URL, Linger: time.Second, Timeout: time.Minute, Bulkhead: gate.Config{Limit: 2, Wait: time.Minute}}, gates, nil)
+	client, err := New("auth", Config{URL: server.URL, Linger: time.Second, Timeout: time.Minute, Bulkhead: gate.Config{Limit: 2, Wait: time.Minute}}, gates)
 	require.NoError(t, err)
 
 	var caller sync.WaitGroup

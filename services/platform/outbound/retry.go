@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/failsafe-go/failsafe-go"
@@ -33,27 +32,24 @@ const maxRetryTokens = 10
 
 var errBudgetSpent = errors.New("the retry budget is spent")
 
-// retrier is failsafe's retry policy with a token bucket. failsafe's own budget caps the share of
+// Retrier is failsafe's retry policy with a token bucket. failsafe's own budget caps the share of
 // concurrent calls that are retries, which does not cap the traffic that they add.
-type retrier struct {
-	current          atomic.Pointer[retryPlan]
-	retried, refused atomic.Int64
+type Retrier struct {
+	config RetryConfig
+	policy retrypolicy.RetryPolicy[Response]
 
 	mu     sync.Mutex
 	tokens float64
 }
 
-type retryPlan struct {
-	RetryConfig
-	policy retrypolicy.RetryPolicy[Response]
-}
-
-func (r *retrier) configure(c RetryConfig) {
+// NewRetrier returns a Retrier whose bucket is full.
+func NewRetrier(c RetryConfig) *Retrier {
+	c.Max = max(c.Max, 0) // to failsafe, -1 is without end
 	builder := retrypolicy.NewBuilder[Response]().WithMaxRetries(c.Max).HandleIf(retryable).ReturnLastFailure()
 	if c.Backoff > 0 {
 		builder = builder.WithBackoff(c.Backoff, 8*c.Backoff).WithJitterFactor(0.5)
 	}
-	r.current.Store(&retryPlan{c, builder.Build()})
+	return &Retrier{config: c, policy: builder.Build(), tokens: maxRetryTokens}
 }
 
 // retryable leaves out our own rejections and the dependency's 503. Both say "too much load", and
@@ -63,20 +59,19 @@ func retryable(_ Response, err error) bool {
 	return ok && (failure.Outcome == Failed || failure.Outcome == TimedOut) && !errors.Is(err, errBudgetSpent)
 }
 
-func (r *retrier) run(ctx context.Context, attempt func() (Response, error)) (Response, error) {
-	plan := r.current.Load()
-	if plan.Max == 0 {
+func (r *Retrier) run(ctx context.Context, count *counts, attempt func() (Response, error)) (Response, error) {
+	if r.config.Max == 0 {
 		return attempt()
 	}
-	r.earn(plan.Budget)
+	r.earn(r.config.Budget)
 	var last error
-	response, err := failsafe.With(plan.policy).WithContext(ctx).Get(func() (response Response, _ error) {
+	response, err := failsafe.With(r.policy).WithContext(ctx).Get(func() (response Response, _ error) {
 		if last != nil {
-			if plan.Budget > 0 && !r.spend() {
-				r.refused.Add(1)
+			if r.config.Budget > 0 && !r.spend() {
+				count.retriesRefused.Add(1)
 				return response, errors.Join(last, errBudgetSpent)
 			}
-			r.retried.Add(1)
+			count.retries.Add(1)
 		}
 		response, last = attempt()
 		return response, last
@@ -87,13 +82,13 @@ func (r *retrier) run(ctx context.Context, attempt func() (Response, error)) (Re
 	return response, err
 }
 
-func (r *retrier) earn(tokens float64) {
+func (r *Retrier) earn(tokens float64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.tokens = min(r.tokens+tokens, maxRetryTokens)
 }
 
-func (r *retrier) spend() bool {
+func (r *Retrier) spend() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.tokens < 1 {

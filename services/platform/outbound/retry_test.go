@@ -27,7 +27,7 @@ func TestTheBudgetCapsTheTrafficThatRetriesAdd(t *testing.T) {
 			assert.Equal(t, Failed, d.get(t.Context(), "/500"))
 		}
 		assert.InDelta(t, 200+20+maxRetryTokens, d.calls.Load(), 1)
-		assert.Equal(t, d.calls.Load()-200, d.retrier.retried.Load())
+		assert.Equal(t, d.calls.Load()-200, d.counts.retries.Load())
 	})
 }
 

@@ -23,9 +23,6 @@ type Request struct {
 	// Late, if set, makes this a call whose answer must not be lost. Only the timeout ends it, and if
 	// the caller has stopped waiting by then, Late gets the result.
 	Late func(Response, error)
-	// Hold, if set, keeps a permit of the caller's own until release is called. It is for a caller whose
-	// bulkhead bounds the calls in place of the client's, and makes them linger as the client's would.
-	Hold func() (release func())
 }
 
 // Response is an answer with a status under 500, read to its end.
@@ -79,13 +76,12 @@ func (f *Failure) Unwrap() error { return f.Err }
 // send it any number of calls. A call therefore outlasts its caller, with the permit: see
 // Request.Late and Config.Linger.
 func (p *Permit) Send(ctx context.Context, request Request) (Response, error) {
-	config := p.client.config.Load()
 	var answer <-chan result
 	switch {
 	case ctx.Err() == nil && request.Late != nil:
 		answer = p.start(ctx, context.WithoutCancel(ctx), 0, request)
-	case ctx.Err() == nil && config.Linger > 0 && (config.Bulkhead.Limit > 0 || request.Hold != nil):
-		answer = p.start(ctx, ctx, config.Linger, request)
+	case ctx.Err() == nil && p.client.Linger > 0 && p.client.Bulkhead.Limited(): // with no limit, nothing would bound such calls
+		answer = p.start(ctx, ctx, p.client.Linger, request)
 	default:
 		return p.call(ctx, ctx, request)
 	}
@@ -103,10 +99,9 @@ func (p *Permit) Send(ctx context.Context, request Request) (Response, error) {
 // to pass on and which throws away a late success.
 func (p *Permit) call(wanted, connected context.Context, request Request) (Response, error) {
 	c := p.client
-	timeout := c.config.Load().Timeout
-	told, cancelTold := context.WithTimeout(wanted, timeout)
+	told, cancelTold := context.WithTimeout(wanted, c.Timeout)
 	defer cancelTold()
-	attempt, cancel := context.WithTimeout(connected, timeout)
+	attempt, cancel := context.WithTimeout(connected, c.Timeout)
 	defer cancel()
 	header := http.Header{}
 	maps.Copy(header, request.Header)
@@ -129,21 +124,11 @@ func (p *Permit) call(wanted, connected context.Context, request Request) (Respo
 		outcome = Failed
 	}
 	c.counts.add(outcome)
-	p.breaker.record(outcome, p.probe.Load())
-	if observe, ok := wanted.Value(observerOf(c.name)).(func(Outcome, int)); ok {
-		observe(outcome, response.Status)
-	}
+	p.circuit.record(outcome, p.probe.Load())
 	if err != nil {
 		return Response{}, &Failure{Resource: c.name, Outcome: outcome, Status: response.Status, Err: err}
 	}
 	return response, nil
-}
-
-type observerOf string
-
-// Observe returns a context whose calls to the named dependency report how they ended, before their permit is free.
-func Observe(ctx context.Context, name string, observe func(outcome Outcome, status int)) context.Context {
-	return context.WithValue(ctx, observerOf(name), observe)
 }
 
 // gaveUp names the way in which ctx has ended.
@@ -174,7 +159,7 @@ func (c *Client) roundTrip(ctx context.Context, request Request) (Response, erro
 	}
 	maps.Copy(r.Header, request.Header)
 
-	response, err := c.http.Do(r)
+	response, err := c.HTTP.Do(r)
 	if err != nil {
 		return Response{}, errors.Unwrap(err) // the *url.Error around it quotes the URL, whose user may be a key
 	}

@@ -8,11 +8,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-var logLevel slog.LevelVar
-
 // NewLogger returns a JSON logger that adds the trace and span ids of a record's context.
-func NewLogger(w io.Writer, service string) *slog.Logger {
-	return slog.New(traceHandler{slog.NewJSONHandler(w, &slog.HandlerOptions{Level: &logLevel})}).With("service", service)
+func NewLogger(w io.Writer, service string, level slog.Leveler) *slog.Logger {
+	return slog.New(traceHandler{slog.NewJSONHandler(w, &slog.HandlerOptions{Level: level})}).With("service", service)
 }
 
 type traceHandler struct{ slog.Handler }

@@ -2,7 +2,6 @@
 package telemetry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,13 +16,13 @@ import (
 	metricnoop "go.opentelemetry.io/otel/metric/noop"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	tracenoop "go.opentelemetry.io/otel/trace/noop"
 
 	"headroom/services/platform/envconfig"
 )
 
-// Config is the part of telemetry that can change while a service runs. The zero value starts
-// no traces of its own, and logs at info.
+// Config says how much is traced and logged. The zero value starts no traces of its own, and logs at info.
 type Config struct {
 	SampleRate float64
 	MaxTraces  int
@@ -37,22 +36,28 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	d.Choice(&c.LogLevel, "log.level", []string{"info", "debug", "warn", "error"}, "The lowest level that is logged. debug adds a line for each request.")
 }
 
+// Level returns the lowest level that is logged.
+func (c Config) Level() (level slog.Level) {
+	_ = level.UnmarshalText([]byte(c.LogLevel)) // an unknown name leaves it at info
+	return level
+}
+
 // Telemetry owns the global OpenTelemetry providers.
 type Telemetry struct {
 	// Metrics serves the Prometheus exposition.
 	Metrics  http.Handler
-	sampler  *sampler
 	shutdown []func(context.Context) error
 }
 
-// Start installs the global providers and propagator, as the standard OTEL_* variables describe
-// them. A variable with a bad value is logged and ignored: telemetry must not stop a service.
-// Call it once in a process.
-func Start(ctx context.Context, service string) (*Telemetry, error) {
+// Start installs the default logger, and the global providers and propagator as the standard OTEL_*
+// variables describe them. A variable with a bad value is logged and ignored: telemetry must not stop
+// a service. root decides which new traces are recorded. Call it once in a process.
+func Start(ctx context.Context, service string, root sdktrace.Sampler, level slog.Leveler) (*Telemetry, error) {
+	slog.SetDefault(NewLogger(os.Stderr, service, level))
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { slog.Warn("telemetry failed", "error", err) }))
 	otel.SetTextMapPropagator(autoprop.NewTextMapPropagator(propagation.TraceContext{}))
 	registry := newRegistry()
-	t := &Telemetry{Metrics: exposition(registry), sampler: newSampler()}
+	t := &Telemetry{Metrics: exposition(registry)}
 	if Disabled() {
 		slog.Warn("OTEL_SDK_DISABLED is set, so there are no traces, and /metrics has only the Go runtime's")
 		otel.SetTracerProvider(tracenoop.NewTracerProvider())
@@ -68,7 +73,7 @@ func Start(ctx context.Context, service string) (*Telemetry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start metrics: %w", err)
 	}
-	t.shutdown = append(t.shutdown, startTraces(ctx, res, t.sampler).Shutdown, metrics.Shutdown)
+	t.shutdown = append(t.shutdown, startTraces(ctx, res, root).Shutdown, metrics.Shutdown)
 	return t, nil
 }
 
@@ -77,14 +82,6 @@ func Disabled() bool { return variable("OTEL_SDK_DISABLED") == "true" }
 
 // variable reads one whose value is a word, which the specification allows in any case.
 func variable(name string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(name))) }
-
-// Configure applies c.
-func (t *Telemetry) Configure(c Config) {
-	t.sampler.configure(c.SampleRate, max(c.MaxTraces, 0))
-	if err := logLevel.UnmarshalText([]byte(cmp.Or(c.LogLevel, "info"))); err != nil {
-		slog.Warn("the log level is unchanged", "error", err)
-	}
-}
 
 // Flush sends what is still buffered, and stops the providers.
 func (t *Telemetry) Flush(ctx context.Context) (err error) {

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,19 +17,18 @@ import (
 	"headroom/services/platform/telemetry"
 )
 
-func start(t *testing.T) *telemetry.Telemetry {
+func start(t *testing.T, c telemetry.Config) *telemetry.Telemetry {
 	t.Helper()
-	tel, err := telemetry.Start(t.Context(), "shop")
+	tel, err := telemetry.Start(t.Context(), "shop", c.Sampler(), c.Level())
 	require.NoError(t, err)
-	tel.Configure(telemetry.Config{LogLevel: "info"})
 	return tel
 }
 
 func TestLogsCarryTheTraceIDEvenWhenTheTraceIsNotSampled(t *testing.T) {
-	start(t)
+	start(t, telemetry.Config{})
 	ctx, span := otel.Tracer("").Start(t.Context(), "request")
 	var out bytes.Buffer
-	telemetry.NewLogger(&out, "shop").With("order", "7").InfoContext(ctx, "paid")
+	telemetry.NewLogger(&out, "shop", slog.LevelInfo).With("order", "7").InfoContext(ctx, "paid")
 
 	var record map[string]string
 	require.NoError(t, json.Unmarshal(out.Bytes(), &record))
@@ -40,25 +38,21 @@ func TestLogsCarryTheTraceIDEvenWhenTheTraceIsNotSampled(t *testing.T) {
 	})
 }
 
-func TestTheSampleRateAndLogLevelAreLive(t *testing.T) {
-	tel, logger := start(t), telemetry.NewLogger(t.Output(), "shop")
-	unsampled, span := otel.Tracer("").Start(t.Context(), "before")
+func TestTheSampleRateDecidesOnlyForNewTraces(t *testing.T) {
+	start(t, telemetry.Config{})
+	unsampled, span := otel.Tracer("").Start(t.Context(), "none")
 	assert.False(t, span.IsRecording())
-	assert.False(t, logger.Enabled(t.Context(), slog.LevelDebug))
 
-	tel.Configure(telemetry.Config{SampleRate: 1, LogLevel: "debug"})
-	_, span = otel.Tracer("").Start(t.Context(), "after")
+	start(t, telemetry.Config{SampleRate: 1})
+	_, span = otel.Tracer("").Start(t.Context(), "all")
 	assert.True(t, span.IsRecording())
-	assert.True(t, logger.Enabled(t.Context(), slog.LevelDebug))
 	_, span = otel.Tracer("").Start(unsampled, "child")
 	assert.False(t, span.IsRecording(), "the caller's decision stands")
 }
 
 func TestTheCapBoundsNewTracesAndNotTheirChildren(t *testing.T) {
-	tel := start(t)
+	start(t, telemetry.Config{SampleRate: 1, MaxTraces: 10})
 	synctest.Test(t, func(t *testing.T) {
-		tel.Configure(telemetry.Config{SampleRate: 1, MaxTraces: 10, LogLevel: "info"})
-		time.Sleep(100 * 365 * 24 * time.Hour) // a bubble's clock starts before the sampler was made
 		recorded := 0
 		for range 1000 {
 			ctx, root := otel.Tracer("").Start(t.Context(), "request")
@@ -77,8 +71,7 @@ func TestFlushSendsTheLastSpansToTheCollector(t *testing.T) {
 	collector := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { batches.Add(1) }))
 	defer collector.Close()
 	t.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", collector.URL+"/v1/traces")
-	tel := start(t)
-	tel.Configure(telemetry.Config{SampleRate: 1, LogLevel: "info"})
+	tel := start(t, telemetry.Config{SampleRate: 1})
 	_, span := otel.Tracer("").Start(t.Context(), "request")
 	span.End()
 
@@ -87,16 +80,16 @@ func TestFlushSendsTheLastSpansToTheCollector(t *testing.T) {
 }
 
 func TestRuntimeMetricsAreExported(t *testing.T) {
-	text := assert.HTTPBody(start(t).Metrics.ServeHTTP, http.MethodGet, "/metrics", nil)
+	text := assert.HTTPBody(start(t, telemetry.Config{}).Metrics.ServeHTTP, http.MethodGet, "/metrics", nil)
 	for _, name := range []string{"go_goroutines", "go_threads", "process_open_fds", "process_cpu_seconds_total"} {
 		assert.Contains(t, text, "\n"+name+" ")
 	}
 }
 
-func TestAZeroConfigLogsAtInfo(t *testing.T) {
-	tel, logger := start(t), telemetry.NewLogger(t.Output(), "shop")
-	tel.Configure(telemetry.Config{LogLevel: "error"})
-	tel.Configure(telemetry.Config{})
-	assert.True(t, logger.Enabled(t.Context(), slog.LevelInfo))
-	assert.False(t, logger.Enabled(t.Context(), slog.LevelDebug))
+func TestTheLogLevelAppliesAndIsInfoIfUnset(t *testing.T) {
+	for name, level := range map[string]slog.Level{"": slog.LevelInfo, "debug": slog.LevelDebug, "error": slog.LevelError} {
+		start(t, telemetry.Config{LogLevel: name})
+		assert.True(t, slog.Default().Enabled(t.Context(), level), name)
+		assert.False(t, slog.Default().Enabled(t.Context(), level-1), name)
+	}
 }

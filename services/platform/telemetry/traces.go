@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/contrib/exporters/autoexport"
@@ -58,31 +57,25 @@ func newSpanExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 	return chosen, err
 }
 
-// sampler is the SDK's ratio sampler with a rate that can change, and a cap. A share alone makes
+// Sampler returns the SDK's ratio sampler, with a cap on the traces in a second. A share alone makes
 // tracing dearest, and floods the collector, just when the service is busiest.
-type sampler struct {
-	current atomic.Pointer[sdktrace.Sampler]
-	cap     *rate.Limiter
+func (c Config) Sampler() sdktrace.Sampler {
+	share := sdktrace.TraceIDRatioBased(c.SampleRate)
+	if c.MaxTraces <= 0 {
+		return share
+	}
+	return cappedSampler{share, rate.NewLimiter(rate.Limit(c.MaxTraces), c.MaxTraces)}
 }
 
-func newSampler() *sampler {
-	s := &sampler{cap: rate.NewLimiter(rate.Inf, 0)}
-	s.configure(0, 0)
-	return s
+type cappedSampler struct {
+	sdktrace.Sampler
+	limit *rate.Limiter
 }
 
-func (s *sampler) configure(share float64, perSecond int) {
-	s.current.Store(new(sdktrace.TraceIDRatioBased(share)))
-	s.cap.SetBurst(perSecond)
-	s.cap.SetLimit(cmp.Or(rate.Limit(perSecond), rate.Inf))
-}
-
-func (s *sampler) ShouldSample(p sdktrace.SamplingParameters) sdktrace.SamplingResult {
-	result := (*s.current.Load()).ShouldSample(p)
-	if result.Decision == sdktrace.RecordAndSample && !s.cap.Allow() {
+func (s cappedSampler) ShouldSample(p sdktrace.SamplingParameters) sdktrace.SamplingResult {
+	result := s.Sampler.ShouldSample(p)
+	if result.Decision == sdktrace.RecordAndSample && !s.limit.Allow() {
 		result.Decision = sdktrace.Drop
 	}
 	return result
 }
-
-func (s *sampler) Description() string { return (*s.current.Load()).Description() }

@@ -33,8 +33,7 @@ func work(t *testing.T, sampleRate float64, variables string) (collected map[str
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv(name, value)
 	}
-	tel := start(t)
-	tel.Configure(telemetry.Config{SampleRate: sampleRate, LogLevel: "info"})
+	tel := start(t, telemetry.Config{SampleRate: sampleRate})
 	_, span := otel.Tracer("").Start(t.Context(), "a-span")
 	span.End()
 	counter, err := otel.Meter("").Int64Counter("sales")
@@ -88,7 +87,7 @@ func TestMetricsArePushedOnRequestAndStillServed(t *testing.T) {
 
 func TestThePropagatorCanBeChosen(t *testing.T) {
 	t.Setenv("OTEL_PROPAGATORS", "b3")
-	start(t)
+	start(t, telemetry.Config{})
 	ctx, span := otel.Tracer("").Start(t.Context(), "call")
 	headers := propagation.MapCarrier{}
 	otel.GetTextMapPropagator().Inject(ctx, headers)

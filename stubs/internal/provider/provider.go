@@ -6,9 +6,11 @@ import (
 	"context"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
@@ -16,6 +18,9 @@ import (
 )
 
 var capacityGate = gate.Spec{Name: "capacity", Kind: gate.Capacity}
+
+// Gates lists the gates that every stub has.
+func Gates() []gate.Spec { return slices.Concat(liveserver.Gates, []gate.Spec{capacityGate}) }
 
 // Config is the settings that every stub has.
 type Config struct {
@@ -35,7 +40,6 @@ type Config struct {
 func (c *Config) Declare(d envconfig.Declarer, port int, latency time.Duration) {
 	c.Server.Declare(d, port)
 	c.seed = uint64(port)
-	capacityGate.Declare(d)
 	d.Duration(&c.Latency, "latency", latency, 0, gate.MaxWait, "How long each call takes, once it has a slot. With latency_p99, it is the median.")
 	d.Duration(&c.LatencyP99, "latency_p99", 0, 0, gate.MaxWait, "One call in 100 takes longer than this. Latencies are then log-normal, and at most 10 times this. While it is not above latency, or latency is 0s, every call takes latency.")
 	d.Int(&c.Slots, "slots", 0, 0, gate.MaxLimit, "Calls worked on at once; the rest queue. 0 is unlimited.")
@@ -46,7 +50,7 @@ func (c *Config) Declare(d envconfig.Declarer, port int, latency time.Duration) 
 
 // Provider does a stub's work at the pace that its settings allow.
 type Provider struct {
-	capacity  *gate.Gate
+	capacity  *livegate.Gate
 	config    func() Config
 	abandoned atomic.Int64
 	tail      tail
@@ -54,7 +58,7 @@ type Provider struct {
 
 // New returns a Provider that reports as the gate "capacity" and reads config for each call.
 func New(gates *gate.Registry, config func() Config) *Provider {
-	return &Provider{capacity: gates.GateFor(capacityGate), config: config}
+	return &Provider{capacity: livegate.New(gates.Add(capacityGate)), config: config}
 }
 
 // Configure applies the capacity in c.
@@ -65,11 +69,11 @@ func (p *Provider) Configure(c Config) {
 // Do waits for a slot, does the work, and holds the slot until the latency has passed. The time that
 // the work takes is part of the latency, so capacity is slots ÷ mean latency on any disk.
 func (p *Provider) Do(ctx context.Context, work func() error) error {
-	slot, err := p.queue(ctx)
+	release, err := p.queue(ctx)
 	if err != nil {
 		return err
 	}
-	defer slot.Release()
+	defer release()
 	c := p.config()
 	done := time.After(p.tail.draw(c))
 	defer func() { <-done }()
@@ -81,7 +85,7 @@ func (p *Provider) Do(ctx context.Context, work func() error) error {
 
 // queue keeps a call's place when its client leaves, unless too many such calls are queued already.
 // Those that are kept are enough to occupy the provider, so dropping the rest rescues nobody.
-func (p *Provider) queue(request context.Context) (*gate.Slot, error) {
+func (p *Provider) queue(request context.Context) (release func(), _ error) {
 	client := liveserver.Client(request) // a deadline that passes is not a client that leaves
 	ctx, drop := context.WithCancel(context.WithoutCancel(request))
 	defer drop()
@@ -93,8 +97,8 @@ func (p *Provider) queue(request context.Context) (*gate.Slot, error) {
 		<-ctx.Done()
 	})
 	defer stop()
-	_, slot, err := p.capacity.Acquire(ctx)
-	return slot, err
+	_, release, err := p.capacity.Acquire(ctx)
+	return release, err
 }
 
 // Chance is true with the given probability.

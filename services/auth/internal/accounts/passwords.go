@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/crypto/bcrypt"
 
-	"headroom/services/labkit/livepool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
 )
 
@@ -34,8 +34,8 @@ var namePattern = regexp.MustCompile(`^\PC{1,64}$`)
 
 // Service logs users in and out.
 type Service struct {
-	DB  *livepool.Pool
-	CPU *gate.Gate
+	DB  dbpool.DB
+	CPU gate.Limiter
 	TTL func() time.Duration
 }
 
@@ -71,10 +71,10 @@ func (s *Service) LogIn(ctx context.Context, name, password string) (string, err
 // verify hashes behind the cpu gate. More hashes at once than cores would finish no sooner, and
 // every cheap request would queue behind them for the processor.
 func (s *Service) verify(ctx context.Context, hash, password string) (bool, error) {
-	_, slot, err := s.CPU.Acquire(ctx)
+	_, release, err := s.CPU.Acquire(ctx)
 	if err != nil {
 		return false, err
 	}
-	defer slot.Release()
+	defer release()
 	return bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil, nil
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"net/http"
 
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/store"
@@ -10,31 +11,37 @@ import (
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/httpserver"
+	"headroom/services/platform/telemetry"
 )
 
-func main() { httpserver.Main("order", load, run) }
+func main() { httpserver.Main("order", (*config).declare, run) }
 
 type config struct {
-	server httpserver.Config
-	pool   dbpool.Config
-	shop   service.Config
+	server    httpserver.Config
+	telemetry telemetry.Config
+	pool      dbpool.Config
+	shop      service.Config
 }
 
-func load(name string, environ []string) (*envconfig.Loaded[config], error) {
-	return envconfig.Load(name, func(c *config, d envconfig.Declarer) {
-		c.server.Declare(d, service.Port)
-		c.pool.Declare(d)
-		c.shop.Declare(d)
-	}, environ)
+func (c *config) declare(d envconfig.Declarer) {
+	c.server.Declare(d, service.Port)
+	c.telemetry.Declare(d)
+	c.pool.Declare(d)
+	c.shop.Declare(d)
 }
 
 // run migrates the database and serves until ctx ends.
 func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 	c := loaded.Config
-	srv, err := httpserver.New(ctx, "order", c.server, loaded, httpserver.Hooks{})
+	tel, err := telemetry.Start(ctx, "order", c.telemetry.Sampler(), c.telemetry.Level())
 	if err != nil {
 		return err
 	}
+	srv, err := httpserver.New("order", c.server, tel, loaded)
+	if err != nil {
+		return err
+	}
+
 	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
 		return err
 	}
@@ -43,16 +50,24 @@ func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 		return err
 	}
 	defer db.Close()
+	srv.Ready = db.Ready
+	srv.Admin.Handle("GET /debug/leaks", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+		return db.Leaks.List(), nil
+	}))
 
-	shop, err := service.New(srv, db, nil, func() *service.Config { return &c.shop })
+	resources, err := service.NewResources(c.shop, db, srv.Gates)
 	if err != nil {
 		return err
 	}
 	// Calls can outlast their requests. They get the same time to finish.
 	grace, cancel := deadline.Outlive(ctx, c.server.ShutdownTimeout)
 	defer cancel()
-	defer shop.Drain(grace)
+	defer resources.Drain(grace)
 
+	shop, err := service.New(c.shop, resources)
+	if err != nil {
+		return err
+	}
 	shop.API.Register(srv.Public)
 	return srv.Run(ctx, shop.Reconciler.Run, shop.Reconciler.ReportOldest)
 }

@@ -32,12 +32,12 @@ type API struct {
 	Summaries summary.Getter
 	Sessions  sessions.Finder
 	Checkout  checkout.Checkout
-	// ChargeTimeout returns the longest that a charge can take.
-	ChargeTimeout func() time.Duration
+	// ChargeTimeout is the longest that a charge can take.
+	ChargeTimeout time.Duration
 }
 
-// Register adds the routes. Checkouts and summaries, which wait for dependencies, pass the middleware
-// in slow first.
+// Register adds the routes. Checkouts and summaries, which wait for dependencies, first pass any
+// middleware in slow.
 func (a API) Register(router gin.IRouter, slow ...gin.HandlerFunc) {
 	router.GET("/api/orders/:id", Handle(a.read))
 	router = router.Group("", slow...)
@@ -85,7 +85,7 @@ func (a API) place(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	request.ChargeTimeout = a.ChargeTimeout()
+	request.ChargeTimeout = a.ChargeTimeout
 	order, err := a.Checkout.Place(c.Request.Context(), request)
 	if shed, ok := errors.AsType[*gate.Rejection](err); ok && shed.Resource != "db" && request.Key != "" {
 		order, err = a.repeatOr(c.Request.Context(), request, err)

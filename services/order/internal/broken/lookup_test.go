@@ -25,13 +25,14 @@ func lookUp(t *testing.T, finder sessions.Finder, token string) {
 func stalled(t *testing.T) (cache *sessions.Cache, loads *atomic.Int64, finish func()) {
 	loads, finished := new(atomic.Int64), make(chan struct{})
 	config := sessions.Config{Size: 2, TTL: time.Hour, LoadTimeout: time.Hour}
-	cache, err := sessions.NewCache(config, func(_ context.Context, token string) (sessions.Session, error) {
+	load := func(_ context.Context, token string) (sessions.Session, error) {
 		if token != "known" {
 			loads.Add(1)
 			<-finished
 		}
 		return sessions.Session{UserID: int64(len(token)), ExpiresAt: time.Now().Add(time.Hour)}, nil
-	})
+	}
+	cache, err := sessions.NewCache(config, load, load)
 	require.NoError(t, err)
 	lookUp(t, Narrow{cache}, "known")
 	return cache, loads, func() { close(finished) }
@@ -41,7 +42,7 @@ func TestTheLockedLookupMakesACacheHitWaitForALoad(t *testing.T) {
 	gates, err := gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
 	cache, loads, finish := stalled(t)
-	locked := &Locked{Cache: cache, Meter: gates.Meter("sessions")}
+	locked := &Locked{Cache: cache, Meter: gates.Add(gate.Spec{Name: "sessions"})}
 	var callers sync.WaitGroup
 	defer callers.Wait()
 	defer finish()

@@ -99,6 +99,6 @@ func TestAVoidThatFindsAChargeMakesTheOrderPaid(t *testing.T) {
 // reconcile makes one attempt at the pending order. With no lease, it is due again at once.
 func (s *shop) reconcile(c ReconcileConfig) {
 	c.Batch = 1
-	reconciler := NewReconciler(s.checkout.DB, s.checkout.Payments, func() ReconcileConfig { return c })
-	require.Eventually(s.t, func() bool { return reconciler.pass(s.t.Context(), c) == 1 }, time.Minute, time.Millisecond)
+	reconciler := Reconciler{DB: s.checkout.DB, Payments: s.checkout.Payments, Config: c}
+	require.Eventually(s.t, func() bool { return reconciler.pass(s.t.Context()) == 1 }, time.Minute, time.Millisecond)
 }

@@ -43,7 +43,7 @@ func (r *Reconciler) ReportOldest(ctx context.Context) {
 }
 
 func (r *Reconciler) oldest(ctx context.Context) (known *time.Duration) {
-	query(ctx, r.db, "find the oldest pending order", func(ctx context.Context, conn *pgx.Conn) error {
+	query(ctx, r.DB, "find the oldest pending order", func(ctx context.Context, conn *pgx.Conn) error {
 		age, err := store.OldestPending(ctx, conn)
 		if err == nil {
 			known = &age

@@ -47,59 +47,39 @@ func (c ReconcileConfig) backoff(attempt int) time.Duration {
 // Reconciler finishes the orders that a crash or a lost reply left pending. Any number may run: at
 // worst two work on the same order, which the charge key and the compare-and-set make harmless.
 type Reconciler struct {
-	// Resolve asks the provider what status an order should take. With Pending it comes round again.
+	DB       dbpool.DB
+	Payments payment.Provider
+	Config   ReconcileConfig
+	// Resolve, if set, replaces the rule that decides an order's status: repeat the charge, and after
+	// Config.Charges attempts void it. With Pending the order comes round again.
 	Resolve func(context.Context, payment.Permit, store.Overdue) store.Status
-
-	db       dbpool.DB
-	payments payment.Provider
-	config   func() ReconcileConfig
-}
-
-// NewReconciler returns a Reconciler that reads config as it goes.
-func NewReconciler(db dbpool.DB, payments payment.Provider, config func() ReconcileConfig) *Reconciler {
-	r := &Reconciler{db: db, payments: payments, config: config}
-	r.Resolve = r.chargeOrVoid
-	return r
-}
-
-func (r *Reconciler) chargeOrVoid(ctx context.Context, permit payment.Permit, overdue store.Overdue) store.Status {
-	if overdue.Attempt > r.config().Charges {
-		return permit.Void(ctx, overdue.Order)
-	}
-	return permit.Charge(ctx, overdue.Order)
 }
 
 // Run works until ctx ends.
 func (r *Reconciler) Run(ctx context.Context) {
-	// Ticks are short and the interval is checked on each, so that a shorter one applies at once.
-	var last time.Time
 	for ctx.Err() == nil {
-		c := r.config()
-		if time.Since(last) >= c.Interval {
-			if r.pass(ctx, c) == c.Batch {
-				continue
-			}
-			last = time.Now()
+		if r.pass(ctx) == r.Config.Batch {
+			continue // more may be due
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(c.Interval, 500*time.Millisecond)):
+		case <-time.After(r.Config.Interval):
 		}
 	}
 }
 
 // pass works on one batch and returns the number of attempts that it made.
-func (r *Reconciler) pass(ctx context.Context, c ReconcileConfig) int {
+func (r *Reconciler) pass(ctx context.Context) int {
 	var due int
-	query(ctx, r.db, "look for pending orders", func(ctx context.Context, conn *pgx.Conn) (err error) {
-		due, err = store.CountOverdue(ctx, conn, c.Batch)
+	query(ctx, r.DB, "look for pending orders", func(ctx context.Context, conn *pgx.Conn) (err error) {
+		due, err = store.CountOverdue(ctx, conn, r.Config.Batch)
 		return err
 	})
 	var working sync.WaitGroup
 	var attempts atomic.Int64
 	for range due {
 		working.Go(func() {
-			if r.attempt(ctx, c) {
+			if r.attempt(ctx) {
 				attempts.Add(1)
 			}
 		})
@@ -110,41 +90,52 @@ func (r *Reconciler) pass(ctx context.Context, c ReconcileConfig) int {
 
 // attempt works on the order that has been overdue longest, and reports whether it got to one. The
 // permit comes before the claim, so a turn without a permit leaves every order as it was.
-func (r *Reconciler) attempt(ctx context.Context, c ReconcileConfig) bool {
+func (r *Reconciler) attempt(ctx context.Context) bool {
 	ctx, span := otel.Tracer("headroom/checkout").Start(ctx, "reconcile")
 	defer span.End()
 
 	// It shares the requests' bulkhead, so the provider's limit holds. It waits longer than they do,
 	// or under overload it would be shed with them and orders would stay pending.
-	ctx, permit, err := r.payments.AdmitWithin(ctx, c.Lease)
+	ctx, permit, err := r.Payments.AdmitBackground(ctx, r.Config.Lease)
 	if err != nil {
 		return false
 	}
 	defer permit.Release()
 
 	var claimed []store.Overdue
-	query(ctx, r.db, "claim a pending order", func(ctx context.Context, conn *pgx.Conn) (err error) {
-		claimed, err = store.ClaimOverdue(ctx, conn, 1, c.Lease)
+	query(ctx, r.DB, "claim a pending order", func(ctx context.Context, conn *pgx.Conn) (err error) {
+		claimed, err = store.ClaimOverdue(ctx, conn, 1, r.Config.Lease)
 		return err
 	})
 	if len(claimed) == 0 {
 		return false
 	}
 	overdue := claimed[0]
-	status := r.Resolve(ctx, permit, overdue)
+	status := r.resolve(ctx, permit, overdue)
 	permit.Release()
 
 	// Only a refusal backs off. The breaker spares a provider that is down, and its orders should
 	// be finished as soon as it is back.
-	if delay := c.backoff(overdue.Attempt); status == store.Pending && permit.Refused() && delay > c.Lease {
-		query(ctx, r.db, "postpone a pending order", func(ctx context.Context, conn *pgx.Conn) error {
+	if delay := r.Config.backoff(overdue.Attempt); status == store.Pending && permit.Refused() && delay > r.Config.Lease {
+		query(ctx, r.DB, "postpone a pending order", func(ctx context.Context, conn *pgx.Conn) error {
 			return store.Postpone(ctx, conn, overdue.ID, delay)
 		})
 	}
-	if order := settle.Record(ctx, r.db, overdue.Order, status); order.Status != store.Pending {
+	if order := settle.Record(ctx, r.DB, overdue.Order, status); order.Status != store.Pending {
 		slog.InfoContext(ctx, "reconciled", "order", order.ID, "status", order.Status, "attempt", overdue.Attempt)
 	}
 	return true
+}
+
+func (r *Reconciler) resolve(ctx context.Context, permit payment.Permit, overdue store.Overdue) store.Status {
+	switch {
+	case r.Resolve != nil:
+		return r.Resolve(ctx, permit, overdue)
+	case overdue.Attempt > r.Config.Charges:
+		return permit.Void(ctx, overdue.Order)
+	default:
+		return permit.Charge(ctx, overdue.Order)
+	}
 }
 
 // query only logs a failure, because background work comes round again.

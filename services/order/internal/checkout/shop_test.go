@@ -57,7 +57,7 @@ func newShop(t *testing.T, variables ...string) *shop {
 	db, err := dbpool.New("order", c.pool, s.gates)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	client, err := outbound.New("payment", c.payment, s.gates, nil)
+	client, err := outbound.New("payment", c.payment, s.gates)
 	require.NoError(t, err)
 	s.checkout = SplitTx{DB: db, Payments: payment.New(client, func(ctx context.Context, order store.Order, status store.Status) {
 		settle.Record(ctx, db, order, status)

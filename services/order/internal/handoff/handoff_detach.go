@@ -14,16 +14,16 @@ import (
 )
 
 // Detach is broken on purpose: it frees the worker and queues for a shared executor.
-type Detach struct{ Executor *gate.Gate }
+type Detach struct{ Executor gate.Limiter }
 
 // Run implements Handoff.
 func (h Detach) Run(c *gin.Context) error {
 	liveserver.ReleaseWorker(c) // THE FLAW: the queue has only moved, to a pool that others need too
-	ctx, slot, err := h.Executor.Acquire(c.Request.Context())
+	ctx, release, err := h.Executor.Acquire(c.Request.Context())
 	if err != nil {
 		return err
 	}
-	defer slot.Release()
+	defer release()
 	c.Request = c.Request.WithContext(ctx)
 	c.Next()
 	return nil

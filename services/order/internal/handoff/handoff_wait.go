@@ -13,16 +13,16 @@ import (
 )
 
 // Wait is broken on purpose: it keeps the worker while the executor does the work.
-type Wait struct{ Executor *gate.Gate }
+type Wait struct{ Executor gate.Limiter }
 
 // Run implements Handoff.
 func (h Wait) Run(c *gin.Context) error {
 	// THE FLAW: the worker is still held.
-	ctx, slot, err := h.Executor.Acquire(c.Request.Context())
+	ctx, release, err := h.Executor.Acquire(c.Request.Context())
 	if err != nil {
 		return err
 	}
-	defer slot.Release()
+	defer release()
 	c.Request = c.Request.WithContext(ctx)
 	c.Next()
 	return nil

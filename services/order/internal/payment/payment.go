@@ -10,12 +10,13 @@ import (
 
 	"headroom/services/order/internal/store"
 	"headroom/services/platform/deadline"
+	"headroom/services/platform/gate"
 	"headroom/services/platform/outbound"
 )
 
 // Provider hands out permits to call the provider.
 type Provider struct {
-	client *outbound.Client
+	client outbound.Caller
 	record Recorder
 }
 
@@ -23,7 +24,7 @@ type Provider struct {
 type Recorder func(context.Context, store.Order, store.Status)
 
 // New returns a Provider that calls through client.
-func New(client *outbound.Client, record Recorder) Provider { return Provider{client, record} }
+func New(client outbound.Caller, record Recorder) Provider { return Provider{client, record} }
 
 // Permit is the right to make one call. Its methods return the status that the order should take,
 // and no error: any failure may have come after the charge, so all it tells us is Pending.
@@ -38,12 +39,17 @@ type Permit struct {
 
 // Admit takes a permit for a request, or sheds it.
 func (p Provider) Admit(ctx context.Context) (context.Context, Permit, error) {
-	return p.AdmitWithin(ctx, 0)
+	return p.admit(ctx, gate.Priority{})
 }
 
-// AdmitWithin takes a permit for background work, which waits longer than a request would.
-func (p Provider) AdmitWithin(ctx context.Context, patience time.Duration) (context.Context, Permit, error) {
-	ctx, permit, err := p.client.Admit(ctx, patience)
+// AdmitBackground takes a permit for background work, which must not be shed with the requests. It
+// joins even a full queue, and waits for at least minWait.
+func (p Provider) AdmitBackground(ctx context.Context, minWait time.Duration) (context.Context, Permit, error) {
+	return p.admit(ctx, gate.Priority{SkipQueueLimit: true, MinWait: minWait})
+}
+
+func (p Provider) admit(ctx context.Context, priority gate.Priority) (context.Context, Permit, error) {
+	ctx, permit, err := p.client.Admit(ctx, outbound.Priority{Bulkhead: priority})
 	return ctx, Permit{permit, p.record, new(atomic.Bool)}, err
 }
 
@@ -66,7 +72,10 @@ func (p Permit) Charge(ctx context.Context, order store.Order) store.Status {
 // Void makes the provider refuse the order's key from now on, unless it has already been used.
 // Merely asking whether there is a charge would not do: the call may still be in the provider's queue.
 func (p Permit) Void(ctx context.Context, order store.Order) store.Status {
-	return p.call(ctx, order, outbound.Request{Method: http.MethodPost, Path: "/charges/" + order.ChargeKey + "/void", Body: struct{}{}}) // some gateways refuse a POST with no length
+	return p.call(ctx, order, outbound.Request{
+		Method: http.MethodPost, Path: "/charges/" + order.ChargeKey + "/void",
+		Body: struct{}{}, // some gateways refuse a POST with no length
+	})
 }
 
 var statuses = map[string]store.Status{"charged": store.Paid, "declined": store.Declined, "voided": store.Cancelled}

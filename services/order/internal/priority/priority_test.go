@@ -41,7 +41,7 @@ var twenty = gate.Config{Limit: 20, Wait: 250 * time.Millisecond, QueueLimit: 10
 func newWorkers(t *testing.T, config func() Config) *Workers {
 	gates, err := gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	w, err := New(gates.Meter("workers"), noop.NewMeterProvider(), config)
+	w, err := New(gates.Add(gate.Spec{Name: "workers"}), noop.NewMeterProvider(), config)
 	require.NoError(t, err)
 	w.Configure(twenty)
 	return w
@@ -60,8 +60,8 @@ func overload(t *testing.T, w *Workers, checkouts int, between func(i int)) (hig
 		time.Sleep(time.Duration(random.ExpFloat64() * float64(time.Second) / 300))
 		between(i)
 		clients.Go(func() {
-			if _, slot, err := w.Take(t.Context(), r); err == nil {
-				defer slot.Release()
+			if _, release, err := w.Take(t.Context(), r); err == nil {
+				defer release()
 				assert.LessOrEqual(t, w.meter.Stats().InUse, twenty.Limit)
 				time.Sleep(200 * time.Millisecond)
 			}

@@ -14,7 +14,7 @@ import (
 
 // Pinned is broken on purpose: it holds a carrier through the call.
 type Pinned struct {
-	Carriers *gate.Gate
+	Carriers gate.Limiter
 	Call     func() error
 }
 
@@ -25,9 +25,9 @@ func (p Pinned) Await(ctx context.Context) error {
 
 // Mount is what every request must do first in this model: get a turn on a carrier.
 func (p Pinned) Mount(ctx context.Context) error {
-	_, slot, err := p.Carriers.Acquire(ctx)
+	_, release, err := p.Carriers.Acquire(ctx)
 	if err == nil {
-		slot.Release()
+		release()
 	}
 	return err
 }

@@ -54,11 +54,19 @@ func (c *Config) Declare(d envconfig.Declarer) {
 		}
 		declare(d.Under(dependency.name), dependency.url, dependency.permits)
 	}
-	d.Float(&c.dependencies[index("auth")].Reserved, "auth.reserved", 0.2, 0, 1,
+	d.Float(&c.dependencies[index("auth")].Bulkhead.Reserved, "auth.reserved", 0.2, 0, 1,
 		"Share of auth's permits that only sessions seen before can take, so that unknown tokens cannot crowd them out.")
 	c.Reconcile.Declare(d.Under("reconcile"))
 	c.Sessions.Declare(d.Under("sessions"))
 	c.Summary.Declare(d.Under("summary"))
+}
+
+// Dependencies returns the name of each row in the table of dependencies.
+func Dependencies() (names []string) {
+	for _, dependency := range dependencies {
+		names = append(names, dependency.name)
+	}
+	return names
 }
 
 // Dependency returns the settings of a row in the table of dependencies.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -17,13 +16,12 @@ type Finder interface {
 
 // Cache remembers a bounded number of sessions for a bounded time. It never remembers a failure.
 type Cache struct {
-	// Renew loads a token that was good when it was last loaded. Anybody can send any number of
-	// unknown tokens, so it should be a Loader that they cannot crowd out.
-	Renew Loader
-
-	load    Loader
-	config  atomic.Pointer[Config]
-	entries *lru.Cache[string, entry]
+	Config Config
+	// Load loads a token that is not known, and Renew one that was good when it was last loaded. Anybody
+	// can send any number of unknown tokens, so Renew should be a Loader that they cannot crowd out.
+	Load, Renew Loader
+	// Entries has the sessions, by the hash of their token.
+	Entries *lru.Cache[string, entry]
 }
 
 type entry struct {
@@ -32,17 +30,9 @@ type entry struct {
 }
 
 // NewCache returns an empty cache.
-func NewCache(c Config, load Loader) (*Cache, error) {
+func NewCache(c Config, load, renew Loader) (*Cache, error) {
 	entries, err := lru.New[string, entry](c.Size)
-	cache := &Cache{Renew: load, load: load, entries: entries}
-	cache.config.Store(&c)
-	return cache, err
-}
-
-// Configure applies c, to cached sessions too.
-func (c *Cache) Configure(config Config) {
-	c.config.Store(&config)
-	c.entries.Resize(config.Size)
+	return &Cache{Config: c, Load: load, Renew: renew, Entries: entries}, err
 }
 
 // key keeps keys small, and tokens out of a heap dump.
@@ -53,25 +43,25 @@ func key(token string) string {
 
 // Cached returns the session of a token, and whether it is there and can still be trusted.
 func (c *Cache) Cached(token string) (Session, bool) {
-	e, ok := c.entries.Get(key(token))
-	return e.Session, ok && time.Since(e.loaded) < c.config.Load().TTL && time.Now().Before(e.ExpiresAt)
+	e, ok := c.Entries.Get(key(token))
+	return e.Session, ok && time.Since(e.loaded) < c.Config.TTL && time.Now().Before(e.ExpiresAt)
 }
 
 // Fetch asks auth, under a timeout of its own, and remembers a good answer.
 func (c *Cache) Fetch(ctx context.Context, token string) (Session, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.config.Load().LoadTimeout)
+	ctx, cancel := context.WithTimeout(ctx, c.Config.LoadTimeout)
 	defer cancel()
-	load := c.load
-	if c.entries.Contains(key(token)) {
+	load := c.Load
+	if c.Entries.Contains(key(token)) {
 		load = c.Renew
 	}
 	asked := time.Now()
 	session, err := load(ctx, token)
 	switch {
 	case err == nil:
-		c.entries.Add(key(token), entry{session, asked})
+		c.Entries.Add(key(token), entry{session, asked})
 	case errors.Is(err, ErrBadToken):
-		c.entries.Remove(key(token))
+		c.Entries.Remove(key(token))
 	}
 	return session, err
 }

@@ -26,7 +26,7 @@ var config = Config{Size: 2, TTL: time.Minute, LoadTimeout: 5 * time.Second}
 func withCache(t *testing.T, test func(t *testing.T, cache *SingleFlight, loads *atomic.Int64)) {
 	synctest.Test(t, func(t *testing.T) {
 		var loads atomic.Int64
-		cache, err := NewCache(config, func(ctx context.Context, token string) (Session, error) {
+		load := func(ctx context.Context, token string) (Session, error) {
 			loads.Add(1)
 			switch token {
 			case "bad":
@@ -38,7 +38,8 @@ func withCache(t *testing.T, test func(t *testing.T, cache *SingleFlight, loads 
 			}
 			time.Sleep(latency)
 			return Session{UserID: int64(len(token)), ExpiresAt: time.Now().Add(validFor)}, ctx.Err()
-		})
+		}
+		cache, err := NewCache(config, load, load)
 		require.NoError(t, err)
 		test(t, &SingleFlight{Cache: cache}, &loads)
 	})
@@ -108,9 +109,7 @@ func TestTheLeastRecentlyUsedSessionMakesRoom(t *testing.T) {
 	withCache(t, func(t *testing.T, cache *SingleFlight, loads *atomic.Int64) {
 		lookUp(t, cache, "a", "b", "a", "c", "a")
 		assert.EqualValues(t, 3, loads.Load())
-		assert.Equal(t, config.Size, cache.Cache.entries.Len())
-		cache.Cache.Configure(Config{Size: 1})
-		assert.Equal(t, 1, cache.Cache.entries.Len())
+		assert.Equal(t, config.Size, cache.Cache.Entries.Len())
 	})
 }
 
@@ -120,8 +119,8 @@ func TestASessionIsTrustedUntilItsTTLOrItsExpiry(t *testing.T) {
 		2 * validFor: validFor,
 	} {
 		withCache(t, func(t *testing.T, cache *SingleFlight, loads *atomic.Int64) {
+			cache.Cache.Config.TTL = ttl
 			lookUp(t, cache, "a")
-			cache.Cache.Configure(Config{Size: 1, TTL: ttl, LoadTimeout: config.LoadTimeout})
 			time.Sleep(trusted - time.Millisecond)
 			lookUp(t, cache, "a")
 			assert.EqualValues(t, 1, loads.Load())

@@ -38,15 +38,23 @@ func (c *Config) Declare(d envconfig.Declarer) {
 type Loader func(ctx context.Context, token string) (Session, error)
 
 // FromAuth returns a Loader that asks the auth service.
-func FromAuth(auth *outbound.Client) Loader { return fromAuth(auth, 0) }
+func FromAuth(auth outbound.Caller) Loader { return fromAuth(auth, outbound.Priority{}) }
 
-// AheadOfOthers is FromAuth with priority at auth's bulkhead: it can take the reserved permits, and
-// waits for one for as long as its context allows.
-func AheadOfOthers(auth *outbound.Client) Loader { return fromAuth(auth, gate.MaxWait) }
+// AheadOfOthers is FromAuth for calls that other calls must not crowd out. They wait for a permit for as
+// long as their context allows.
+func AheadOfOthers(auth outbound.Caller) Loader {
+	return fromAuth(auth, outbound.Priority{
+		Bulkhead:   gate.Priority{UseReserved: true, SkipQueueLimit: true, MinWait: gate.MaxWait},
+		OwnBreaker: true,
+	})
+}
 
-func fromAuth(auth *outbound.Client, patience time.Duration) Loader {
+func fromAuth(auth outbound.Caller, priority outbound.Priority) Loader {
 	return func(ctx context.Context, token string) (session Session, err error) {
-		response, err := auth.GetWithin(ctx, patience, "/api/sessions/current", http.Header{"Authorization": {"Bearer " + token}})
+		response, err := auth.Do(ctx, priority, outbound.Request{
+			Method: http.MethodGet, Path: "/api/sessions/current",
+			Header: http.Header{"Authorization": {"Bearer " + token}},
+		})
 		if err != nil {
 			return session, err
 		}

@@ -23,7 +23,6 @@ type Config struct{ Queue gate.Config }
 
 // Declare declares the settings.
 func (c *Config) Declare(d envconfig.Declarer) {
-	Gate.Declare(d)
 	c.Queue.DeclareQueue(d, 75*time.Millisecond)
 }
 
@@ -43,19 +42,19 @@ func (c Config) Admission(dependency func(name string) outbound.Config) gate.Con
 // Service builds summaries.
 type Service struct {
 	DB        dbpool.DB
-	Admission *gate.Gate
-	Client    func(name string) *outbound.Client
+	Admission gate.Limiter
+	Client    func(name string) outbound.Caller
 }
 
 // Get asks the dependencies at once, and waits for them all even if one fails. Cancelling the
 // others, as errgroup.WithContext would, frees our permits but not their slots: one dependency that
 // fails fast would then let unlimited calls through to the others.
 func (s *Service) Get(ctx context.Context, id, userID int64) (Summary, error) {
-	ctx, slot, err := s.Admission.Acquire(ctx)
+	ctx, release, err := s.Admission.Acquire(ctx)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer slot.Release()
+	defer release()
 
 	var summary Summary
 	if err := s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {

@@ -29,7 +29,8 @@ type Customer struct {
 
 // Client calls the CRM.
 type Client struct {
-	Remote *outbound.Client
+	// Remote and Tokens return the ones that are in use.
+	Remote func() *outbound.Client
 	Tokens func() Tokens
 }
 
@@ -58,9 +59,7 @@ func (c Client) get(ctx context.Context, path string) (outbound.Response, error)
 		return outbound.Response{}, err
 	}
 	// The CRM works on after a caller has left, so the tool's permit must stay taken until it answers.
-	response, err := c.Remote.Do(ctx, 0, outbound.Request{
-		Method: http.MethodGet, Path: path, Header: http.Header{"Authorization": {"Bearer " + token}}, Hold: toolcall.Hold(ctx),
-	})
+	response, err := toolcall.KeepPermits(ctx, c.Remote()).Get(ctx, path, http.Header{"Authorization": {"Bearer " + token}})
 	if status := statusOf(response, err); status != 0 {
 		trace.SpanFromContext(ctx).SetAttributes(attribute.Int("downstream.status_code", status))
 	}

@@ -31,9 +31,9 @@ func (t Token) usable() bool { return time.Now().Before(t.ExpiresAt) }
 type Fetch func(context.Context) (Token, error)
 
 // FetchFrom returns a Fetch that asks the CRM, within the client's timeout.
-func FetchFrom(remote *outbound.Client) Fetch {
+func FetchFrom(remote outbound.Caller) Fetch {
 	return func(ctx context.Context) (Token, error) {
-		ctx, permit, err := remote.Admit(ctx, 0)
+		ctx, permit, err := remote.Admit(ctx, outbound.Priority{})
 		if err != nil {
 			return Token{}, err
 		}

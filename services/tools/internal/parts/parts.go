@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"headroom/services/labkit/livepool"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/problem"
 )
 
@@ -38,7 +38,7 @@ type Part struct {
 }
 
 // Store reads the sample table.
-type Store struct{ DB *livepool.Pool }
+type Store struct{ DB dbpool.DB }
 
 // Lookup returns a part.
 func (s Store) Lookup(ctx context.Context, q Query) (Part, error) {

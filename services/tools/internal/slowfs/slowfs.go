@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
@@ -26,12 +27,12 @@ func (c *Config) Declare(d envconfig.Declarer) {
 
 // Device is the capacity that all the folders it wraps share.
 type Device struct {
-	slots   *gate.Gate
+	slots   *livegate.Gate
 	latency atomic.Int64
 }
 
-// New returns a device whose queue is the gate slots.
-func New(slots *gate.Gate) *Device { return &Device{slots: slots} }
+// New returns a device whose slots report to meter.
+func New(meter *gate.Meter) *Device { return &Device{slots: livegate.New(meter)} }
 
 // Configure applies c. Calls must not overlap.
 func (d *Device) Configure(c Config) {
@@ -43,11 +44,11 @@ func (d *Device) Configure(c Config) {
 // runs to the end, as a system call does.
 func (d *Device) Wrap(ctx context.Context, files fs.FS) fs.FS {
 	return opener(func(name string) (fs.File, error) {
-		_, slot, err := d.slots.Acquire(ctx)
+		_, release, err := d.slots.Acquire(ctx)
 		if err != nil {
 			return nil, err
 		}
-		defer slot.Release()
+		defer release()
 		time.Sleep(time.Duration(d.latency.Load()))
 		return files.Open(name)
 	})

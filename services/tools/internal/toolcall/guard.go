@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/gate"
 )
@@ -25,11 +26,11 @@ type Config struct {
 	Deadline time.Duration
 }
 
-func toolGate(name string) gate.Spec { return gate.Spec{Name: name, Kind: gate.Admission} }
+// Gate describes the bulkhead of the tool with this name.
+func Gate(name string) gate.Spec { return gate.Spec{Name: name, Kind: gate.Admission} }
 
-// Declare declares the gate and the settings of a tool. Pass d.Under the tool's name.
+// Declare declares the settings of a tool.
 func (c *Config) Declare(d envconfig.Declarer, permits int) {
-	toolGate(d.Prefix()).Declare(d)
 	d.Int(&c.Bulkhead.Limit, "permits", permits, 0, gate.MaxLimit, "Most calls of the tool running at once. 0 is unlimited.")
 	c.Bulkhead.DeclareQueue(d, 75*time.Millisecond)
 	d.Duration(&c.Deadline, "deadline", time.Second, time.Millisecond, gate.MaxWait, "Time for one call, waits included. Keep it under request.deadline.")
@@ -39,7 +40,7 @@ func (c *Config) Declare(d envconfig.Declarer, permits int) {
 type Guard struct {
 	server   *Server
 	name     string
-	bulkhead *gate.Gate
+	bulkhead *livegate.Gate
 	deadline atomic.Int64
 }
 
@@ -52,7 +53,7 @@ func (g *Guard) Configure(c Config) {
 // Add serves work as a tool, behind a gate of the tool's name. Configure the guard before serving.
 // work must stop when its context ends, and may return a *problem.Problem to refuse its input.
 func Add[In, Out any](s *Server, tool *mcp.Tool, work func(context.Context, In) (Out, error)) *Guard {
-	g := &Guard{server: s, name: tool.Name, bulkhead: s.gates.GateFor(toolGate(tool.Name))}
+	g := &Guard{server: s, name: tool.Name, bulkhead: livegate.New(s.gates.Add(Gate(tool.Name)))}
 	mcp.AddTool(s.mcp, tool, func(ctx context.Context, request *mcp.CallToolRequest, in In) (*mcp.CallToolResult, Out, error) {
 		var out Out
 		end := g.call(requestContext(ctx), len(request.Params.Arguments), func(ctx context.Context) (err error) {
@@ -83,7 +84,7 @@ func (g *Guard) call(ctx context.Context, size int, work func(context.Context) e
 }
 
 // run does the work on the caller's goroutine. Answering at the deadline and leaving the work behind
-// would free a permit whose resource is still in use. Work that must go on calls Hold.
+// would free a permit whose resource is still in use. A call that must go on uses KeepPermits.
 func (g *Guard) run(ctx context.Context, work func(context.Context) error) (end ending) {
 	defer func() {
 		if cause := recover(); cause != nil { // the SDK's goroutine is beyond the router's recovery

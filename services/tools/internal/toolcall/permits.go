@@ -5,23 +5,24 @@ import (
 	"sync/atomic"
 
 	"headroom/services/platform/gate"
+	"headroom/services/platform/outbound"
 )
 
 // permits are the two slots of one call. They are freed when the call and all that holds them have ended.
 type permits struct {
-	shared, own *gate.Slot
-	holders     atomic.Int32
+	releaseShared, releaseOwn func()
+	holders                   atomic.Int32
 }
 
 type permitsKey struct{}
 
 func (g *Guard) admit(ctx context.Context) (_ context.Context, release func(), err error) {
 	p := &permits{}
-	if ctx, p.shared, err = g.server.shared.Acquire(ctx); err != nil {
+	if ctx, p.releaseShared, err = g.server.shared.Acquire(ctx); err != nil {
 		return ctx, nil, err
 	}
-	if ctx, p.own, err = g.bulkhead.Acquire(ctx); err != nil {
-		p.shared.Release()
+	if ctx, p.releaseOwn, err = g.bulkhead.Acquire(ctx); err != nil {
+		p.releaseShared()
 		return ctx, nil, err
 	}
 	if g.bulkhead.Limited() || g.server.shared.Limited() {
@@ -34,17 +35,40 @@ func (p *permits) hold() (release func()) {
 	p.holders.Add(1)
 	return func() {
 		if p.holders.Add(-1) == 0 {
-			p.own.Release()
-			p.shared.Release()
+			p.releaseOwn()
+			p.releaseShared()
 		}
 	}
 }
 
-// Hold returns the outbound.Request.Hold that keeps the permits of the tool call in ctx. It is nil if
-// they are unlimited, since nothing would then bound the calls that linger.
-func Hold(ctx context.Context) func() (release func()) {
-	if p, ok := ctx.Value(permitsKey{}).(*permits); ok {
-		return p.hold
+// KeepPermits returns a client whose calls keep the permits of the tool call in ctx until they end, even
+// if they outlast it. With unlimited permits it returns client, since nothing would bound such calls.
+func KeepPermits(ctx context.Context, client *outbound.Client) *outbound.Client {
+	p, limited := ctx.Value(permitsKey{}).(*permits)
+	if !limited {
+		return client
 	}
-	return nil
+	keeping := *client
+	keeping.Bulkhead = withPermits{client.Bulkhead, p}
+	return &keeping
+}
+
+// withPermits is a bulkhead whose slot also holds a tool call's permits.
+type withPermits struct {
+	bulkhead outbound.Bulkhead
+	permits  *permits
+}
+
+func (withPermits) Limited() bool { return true }
+
+func (w withPermits) AcquireWith(ctx context.Context, p gate.Priority) (_ context.Context, release func(), _ error) {
+	ctx, releaseSlot, err := w.bulkhead.AcquireWith(ctx, p)
+	if err != nil {
+		return ctx, nil, err
+	}
+	releasePermits := w.permits.hold()
+	return ctx, func() {
+		releaseSlot()
+		releasePermits()
+	}, nil
 }

@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
@@ -25,13 +26,13 @@ const scope = "headroom/toolcall"
 type Server struct {
 	mcp       *mcp.Server
 	gates     *gate.Registry
-	shared    *gate.Gate
+	shared    *livegate.Gate
 	durations metric.Float64Histogram
 }
 
 // NewServer returns a server on which each call takes a slot of shared before one of its tool's own.
 // That is a cap on all calls together, and no substitute for a bulkhead each.
-func NewServer(gates *gate.Registry, shared *gate.Gate) (*Server, error) {
+func NewServer(gates *gate.Registry, shared *livegate.Gate) (*Server, error) {
 	durations, err := otel.Meter(scope).Float64Histogram("headroom.tool.call.duration", metric.WithUnit("s"),
 		metric.WithDescription("Time for a tool call, waits included. HTTP metrics count a failed call as a 200."),
 		metric.WithExplicitBucketBoundaries(gate.SecondsBuckets()...))

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/metric/noop"
 
+	"headroom/services/labkit/livegate"
 	"headroom/services/platform/gate"
 )
 
@@ -24,7 +25,7 @@ type rig struct {
 	t       *testing.T
 	url     string
 	gates   *gate.Registry
-	shared  *gate.Gate
+	shared  *livegate.Gate
 	stuck   *Guard
 	session *mcp.ClientSession
 }
@@ -32,7 +33,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	gates, err := gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	r := &rig{t: t, gates: gates, shared: gates.Gate("shared")}
+	r := &rig{t: t, gates: gates, shared: livegate.New(gates.Add(gate.Spec{Name: "shared"}))}
 	s, err := NewServer(gates, r.shared)
 	require.NoError(t, err)
 	add := func(name string, work func(context.Context) error) *Guard {

@@ -31,8 +31,12 @@ var (
 // Main runs the tests, removes the server, and returns the exit code.
 func Main(m *testing.M) int { return cleanUp(m.Run()) }
 
-// MainForTestDB is Main for tests that use testdb.URL. It starts the server at once, and names it in testdb.Variable.
+// MainForTestDB is Main for tests that use testdb.URL. Unless testdb.Variable names a server already, it
+// starts the private one at once, and names it there.
 func MainForTestDB(m *testing.M) int {
+	if os.Getenv(testdb.Variable) != "" {
+		return Main(m)
+	}
 	s, err := server()
 	if err == nil {
 		err = os.Setenv(testdb.Variable, s.URL("postgres"))
