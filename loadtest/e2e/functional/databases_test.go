@@ -117,6 +117,8 @@ func readOnlySpell(t *testing.T, s fixture) {
 
 	s.exec(`ALTER DATABASE headroom RESET default_transaction_read_only`)
 	s.until("writes work", func() bool {
+		// A checkout's second transaction can get a connection that is still read-only. The reconciler then finishes it.
+		s.exec(`UPDATE orders SET reconcile_at = now() WHERE status = 'pending'`)
 		return s.send(checkout).Status == http.StatusCreated && s.send(s.logInAsDemo()).Status == http.StatusCreated
 	})
 	s.until("the services are ready", func() bool { return ready("order") == http.StatusOK && ready("auth") == http.StatusOK })
