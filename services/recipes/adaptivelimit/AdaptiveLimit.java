@@ -12,49 +12,98 @@ import java.util.function.LongSupplier;
  * answers overload with quick errors: it learns only from time. Its early calls set the usual time.
  */
 public final class AdaptiveLimit {
-    private static final int WINDOW = 10, MEMORY = 5_000; // in calls, and in windows
-    private final int lowest, highest;
+    private static final int WARM_UP_CALLS = 200; // They wait for new connections, so they are not measured.
+    private static final int CALLS_PER_WINDOW = 10;
+    private static final int WINDOWS_REMEMBERED = 5_000;
+    private static final int LONG_QUEUE = 6; // Of our calls, at the dependency.
+    private static final int SHORT_QUEUE = 3;
+
+    private final int lowest;
+    private final int highest;
     private final LongSupplier nanoTime;
-    private int limit, inFlight, peak, samples, cold = 200;
-    private double total, usual;
+
+    private int limit;
+    private int inFlight;
+    private int warmUpLeft = WARM_UP_CALLS;
+    private double usualNanos;
+
+    private int windowCalls;
+    private long windowNanos;
+    private int windowPeak;
 
     /** Takes the lowest, first and highest limit, and a clock: System::nanoTime. */
     public AdaptiveLimit(int lowest, int first, int highest, LongSupplier nanoTime) {
-        if (lowest < 1 || first < lowest || highest < first) throw new IllegalArgumentException("need 1 <= lowest <= first <= highest");
-        this.lowest = lowest; this.limit = first; this.highest = highest; this.nanoTime = nanoTime;
+        if (lowest < 1 || first < lowest || highest < first) {
+            throw new IllegalArgumentException("need 1 <= lowest <= first <= highest");
+        }
+        this.lowest = lowest;
+        this.limit = first;
+        this.highest = highest;
+        this.nanoTime = nanoTime;
     }
 
-    public synchronized int limit() { return limit; }
+    public synchronized int limit() {
+        return limit;
+    }
 
-    /** Runs the call, or throws RejectedExecutionException. The call needs a timeout, and must throw on a 429 or 5xx. */
+    /**
+     * Runs the call, or throws RejectedExecutionException with nothing sent. The call needs a timeout,
+     * and must throw on a 429 or a 5xx. Such errors can be quick, so their time is not measured.
+     */
     public <T> T call(Callable<T> call) throws Exception {
-        synchronized (this) {
-            if (inFlight >= limit) throw new RejectedExecutionException("limit exceeded");
-            peak = Math.max(peak, ++inFlight);
-        }
+        acquire();
         long start = nanoTime.getAsLong();
         try {
             T answer = call.call();
             record(nanoTime.getAsLong() - start);
             return answer;
-        } catch (HttpTimeoutException e) { // Name your client's timeout here. Other errors can be quick, so they do not count.
+        } catch (HttpTimeoutException e) { // Name your client's timeout here. It counts as a slow call.
             record(nanoTime.getAsLong() - start);
             throw e;
         } finally {
-            synchronized (this) { inFlight--; }
+            release();
         }
     }
 
+    private synchronized void acquire() {
+        if (inFlight >= limit) {
+            throw new RejectedExecutionException("limit exceeded");
+        }
+        inFlight++;
+        windowPeak = Math.max(windowPeak, inFlight);
+    }
+
+    private synchronized void release() {
+        inFlight--;
+    }
+
     private synchronized void record(long nanos) {
-        if (cold > 0) { cold--; return; } // The first calls wait for new connections.
-        total += Math.max(nanos, 1);
-        if (++samples < WINDOW) return;
-        double recent = total / samples;
-        usual = usual == 0 ? recent : usual + (recent - usual) / MEMORY;
-        double queued = limit * (1 - usual / recent); // about how many of our calls wait at the dependency
-        if (queued > 6) limit = Math.max(limit - 1, lowest);
-        else if (queued < 3 && limit < 1.2 * peak) limit = Math.min(limit + 1, highest);
-        total = samples = 0;
-        peak = inFlight;
+        if (warmUpLeft > 0) {
+            warmUpLeft--;
+            return;
+        }
+        windowCalls++;
+        windowNanos += Math.max(nanos, 1);
+        if (windowCalls == CALLS_PER_WINDOW) {
+            adjust((double) windowNanos / windowCalls);
+            windowCalls = 0;
+            windowNanos = 0;
+            windowPeak = inFlight;
+        }
+    }
+
+    private void adjust(double recentNanos) {
+        if (usualNanos == 0) {
+            usualNanos = recentNanos;
+        }
+        usualNanos += (recentNanos - usualNanos) / WINDOWS_REMEMBERED;
+
+        // Time beyond the usual is time spent in the dependency's queue.
+        double queued = limit * (1 - usualNanos / recentNanos);
+        if (queued > LONG_QUEUE) {
+            limit = Math.max(limit - 1, lowest);
+        } else if (queued < SHORT_QUEUE && limit < 1.2 * windowPeak) { // An unused limit does not rise.
+            limit = Math.min(limit + 1, highest);
+        }
     }
 }

@@ -13,26 +13,36 @@ import (
 	"github.com/failsafe-go/failsafe-go/adaptivelimiter"
 )
 
+const (
+	window      = 50 * time.Millisecond // Below 100, the limit moves by one in each window.
+	warmUpCalls = 200                   // They wait for new connections, so they are not measured.
+)
+
 // Limiter guards one dependency, and is shared by all its callers.
 type Limiter struct {
 	permits       adaptivelimiter.AdaptiveLimiter[any]
 	wait, timeout time.Duration
-	calls         atomic.Int64 // The first 200 wait for new connections, so they are not measured.
+	calls         atomic.Int64
 }
 
 // New takes the lowest, first and highest limit, which must be in that order, the longest wait for
 // a permit, and the timeout of one call. The windows suit about 100 calls a second. Choose a lowest
 // limit that you can live with: a dependency that is slower for another reason also lowers the limit.
 func New(lowest, first, highest uint, wait, timeout time.Duration) *Limiter {
-	const window = 50 * time.Millisecond
-	return &Limiter{wait: wait, timeout: timeout, permits: adaptivelimiter.NewBuilder[any]().
+	permits := adaptivelimiter.NewBuilder[any]().
 		WithLimits(lowest, highest, first).
-		WithRecentWindow(window, window, 5). // Below 100, the limit moves by one in each window.
-		WithBaselineWindow(10_000).          // With a short memory, slow calls soon look usual.
-		WithCorrelationWindow(1).            // Off. In windows this short, it cuts the limit too far.
-		// Stay near the calls in flight, so that the way down is short, but leave room for one more.
-		WithMaxLimitFunc(func(inFlight int) float64 { return max(1.2*float64(inFlight), float64(inFlight+1)) }).
-		Build()}
+		WithRecentWindow(window, window, 5).
+		WithBaselineWindow(10_000). // With a short memory, slow calls soon look usual.
+		WithCorrelationWindow(1).   // Off. In windows this short, it cuts the limit too far.
+		WithMaxLimitFunc(ceiling).
+		Build()
+	return &Limiter{permits: permits, wait: wait, timeout: timeout}
+}
+
+// ceiling keeps the limit near the calls in flight, so that the way down is short. It always leaves
+// room for one more call, or a small limit could never rise.
+func ceiling(inFlight int) float64 {
+	return max(1.2*float64(inFlight), float64(inFlight+1))
 }
 
 // Limit returns the limit now. Export it as a metric.
@@ -51,9 +61,12 @@ func (l *Limiter) Do(ctx context.Context, call func(context.Context) error) erro
 	if err := ctx.Err(); err != nil { // A caller who has left can still be given a permit.
 		return err
 	}
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), l.timeout)
 	defer cancel()
-	if err = call(ctx); (err == nil || ctx.Err() != nil) && l.calls.Add(1) > 200 { // A timeout counts as a slow call.
+	err = call(ctx)
+	timedOut := ctx.Err() != nil // That counts as a slow call.
+	if (err == nil || timedOut) && l.calls.Add(1) > warmUpCalls {
 		release = permit.Record
 	}
 	return err

@@ -22,11 +22,12 @@ type Breaker struct {
 // it lets one call through, and closes if that succeeds. The delay is at least the timeout, or
 // the late end of an older call would be taken for that one's.
 func New(timeout, delay time.Duration) *Breaker {
-	return &Breaker{timeout: timeout, circuit: circuitbreaker.NewBuilder[any]().
+	circuit := circuitbreaker.NewBuilder[any]().
 		WithFailureRateThreshold(0.5, 20, 10*time.Second).
 		WithDelay(max(delay, timeout)).
 		WithSuccessThreshold(1).
-		Build()}
+		Build()
+	return &Breaker{circuit: circuit, timeout: timeout}
 }
 
 // Do runs call, or returns circuitbreaker.ErrOpen with nothing sent. The call must return when its

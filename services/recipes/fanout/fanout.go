@@ -39,18 +39,22 @@ func (a *Admission) Do(ctx context.Context, calls ...func(context.Context) error
 	if err := ctx.Err(); err != nil { // A caller who has left can still be given a permit.
 		return err
 	}
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.timeout)
 	defer cancel()
 	var group errgroup.Group
 	for _, call := range calls {
-		group.Go(func() (err error) {
-			defer func() { // The server's own recovery does not cover this goroutine.
-				if p := recover(); p != nil {
-					err = fmt.Errorf("call panicked: %v\n%s", p, debug.Stack())
-				}
-			}()
-			return call(ctx)
-		})
+		group.Go(func() error { return recovering(ctx, call) })
 	}
 	return group.Wait()
+}
+
+// recovering turns a panic into an error. The server's own recovery does not cover a call's goroutine.
+func recovering(ctx context.Context, call func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("call panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return call(ctx)
 }

@@ -1,7 +1,14 @@
 package flightcache;
 
 import java.time.Duration;
-import java.util.concurrent.*;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Loads a missing key once for all who ask, and holds no lock while it loads. It keeps up to size
@@ -29,13 +36,15 @@ public final class FlightCache<K, V> {
     }
 
     public V get(K key) throws InterruptedException, ExecutionException {
-        // Only the start of a thread happens under the map's lock. Others wait for the load,
-        // so it must not run on the first caller's thread, which may be interrupted.
-        return entries.computeIfAbsent(key, k -> {
-            var entry = new CompletableFuture<V>();
-            Thread.startVirtualThread(() -> fill(k, entry));
-            return entry;
-        }).get();
+        return entries.computeIfAbsent(key, this::startLoad).get();
+    }
+
+    // This runs under the map's lock, so it only starts a thread. Others wait for the load,
+    // so it must not run on the first caller's thread, which may be interrupted.
+    private CompletableFuture<V> startLoad(K key) {
+        var entry = new CompletableFuture<V>();
+        Thread.startVirtualThread(() -> fill(key, entry));
+        return entry;
     }
 
     private void fill(K key, CompletableFuture<V> entry) {
@@ -43,14 +52,24 @@ public final class FlightCache<K, V> {
         Thread.startVirtualThread(load);
         try {
             V value = load.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
-            if (room.tryAcquire()) afterTtl.execute(() -> { forget(key); room.release(); });
-            else forget(key);
+            keepOrForget(key);
             entry.complete(value);
         } catch (ExecutionException | TimeoutException | InterruptedException e) {
             load.cancel(true);
             forget(key);
             entry.completeExceptionally(e instanceof ExecutionException ? e.getCause() : e);
         }
+    }
+
+    private void keepOrForget(K key) {
+        if (!room.tryAcquire()) {
+            forget(key);
+            return;
+        }
+        afterTtl.execute(() -> {
+            forget(key);
+            room.release();
+        });
     }
 
     // Unlike remove, compute is certain to wait for the computeIfAbsent that is adding the entry.

@@ -28,7 +28,9 @@ public record LockTimeout(Duration maxWait, Duration pause, int attempts) {
                 once(db, sql);
                 return;
             } catch (SQLException e) {
-                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())) throw e;
+                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                    throw e;
+                }
                 if (attempt == attempts) {
                     throw new SQLException("no lock after " + attempt
                         + " attempts; look for a long transaction in pg_stat_activity", e.getSQLState(), e);

@@ -32,16 +32,10 @@ func Run(ctx context.Context, db *pgxpool.Pool, limits Limits, sql string) error
 	if limits.Wait < time.Millisecond || limits.Pause <= 0 || limits.Attempts < 1 { // To PostgreSQL, 0 is no limit.
 		return fmt.Errorf("need a wait of at least 1 ms, a pause and an attempt, not %+v", limits)
 	}
+
 	for attempt := 1; ; attempt++ {
-		err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
-			// LOCAL ends with the transaction, so the connection's next user does not inherit it.
-			if _, err := tx.Exec(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d", limits.Wait.Milliseconds())); err != nil {
-				return err
-			}
-			_, err := tx.Exec(ctx, sql)
-			return err
-		})
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != lockNotAvailable {
+		err := runOnce(ctx, db, limits.Wait, sql)
+		if !isLockTimeout(err) {
 			return err
 		}
 		if attempt == limits.Attempts {
@@ -54,4 +48,20 @@ func Run(ctx context.Context, db *pgxpool.Pool, limits Limits, sql string) error
 		case <-time.After(limits.Pause):
 		}
 	}
+}
+
+func runOnce(ctx context.Context, db *pgxpool.Pool, wait time.Duration, sql string) error {
+	return pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
+		// LOCAL ends with the transaction, so the connection's next user does not inherit it.
+		if _, err := tx.Exec(ctx, fmt.Sprintf("SET LOCAL lock_timeout = %d", wait.Milliseconds())); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, sql)
+		return err
+	})
+}
+
+func isLockTimeout(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == lockNotAvailable
 }

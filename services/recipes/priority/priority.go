@@ -17,6 +17,9 @@ import (
 	"github.com/gin-gonic/gin"
 )
 
+// The status that nginx logs for a client that left. It keeps them out of the count of 503s.
+const statusClientLeft = 499
+
 // Limits has the middleware for each kind of route. Give one to every route except the health checks.
 type Limits struct{ High, Low gin.HandlerFunc }
 
@@ -48,7 +51,7 @@ func hold(wait time.Duration, bulkheads ...bulkhead.Bulkhead[any]) gin.HandlerFu
 
 func refuse(c *gin.Context) {
 	if errors.Is(c.Request.Context().Err(), context.Canceled) {
-		c.AbortWithStatus(499) // What nginx logs for a client that left. It was not shed.
+		c.AbortWithStatus(statusClientLeft)
 		return
 	}
 	// From 1 to 3 s, so that clients who were refused together do not come back together.

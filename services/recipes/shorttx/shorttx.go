@@ -13,6 +13,23 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
+const (
+	// reserveSQL takes stock only for an order that is new.
+	reserveSQL = `
+		WITH created AS (
+			INSERT INTO orders (id, sku, status) VALUES ($1, $2, 'pending')
+			ON CONFLICT (id) DO NOTHING RETURNING sku)
+		UPDATE stock SET units = units - 1 WHERE sku IN (SELECT sku FROM created)`
+
+	// settleSQL changes only an order that is still pending, and gives back the stock of a declined one.
+	settleSQL = `
+		WITH settled AS (
+			UPDATE orders SET status = CASE WHEN $2 THEN 'paid' ELSE 'declined' END
+			WHERE id = $1 AND status = 'pending' RETURNING sku, status)
+		UPDATE stock SET units = units + 1
+		WHERE sku IN (SELECT sku FROM settled WHERE status = 'declined')`
+)
+
 // Charge needs a timeout of its own. An error means that we do not know whether the customer paid.
 type Charge func(ctx context.Context, idempotencyKey string) (approved bool, err error)
 
@@ -24,22 +41,18 @@ func Checkout(ctx context.Context, db *pgxpool.Pool, id, sku string, charge Char
 		return "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	status, err := step(ctx, db, `WITH created AS (
-			INSERT INTO orders (id, sku, status) VALUES ($1, $2, 'pending')
-			ON CONFLICT (id) DO NOTHING RETURNING sku)
-		UPDATE stock SET units = units - 1 WHERE sku IN (SELECT sku FROM created)`, id, sku)
+
+	status, err := step(ctx, db, reserveSQL, id, sku)
 	if err != nil || status != "pending" {
 		return status, err
 	}
-	approved, err := charge(ctx, id)
+
+	approved, err := charge(ctx, id) // No connection is held.
 	if err != nil {
 		return "", err // Not declined: the order stays pending, with its stock, until we know.
 	}
-	return step(ctx, db, `WITH settled AS (
-			UPDATE orders SET status = CASE WHEN $2 THEN 'paid' ELSE 'declined' END
-			WHERE id = $1 AND status = 'pending' RETURNING sku, status)
-		UPDATE stock SET units = units + 1
-		WHERE sku IN (SELECT sku FROM settled WHERE status = 'declined')`, id, approved)
+
+	return step(ctx, db, settleSQL, id, approved)
 }
 
 // step is one transaction, and returns the order's status.
