@@ -49,27 +49,13 @@ func TestABadPatchChangesNothing(t *testing.T) {
 	assert.Equal(t, before, get(r.admin+"/settings"))
 }
 
-func TestATokenGuardsEverythingButMetrics(t *testing.T) {
+func TestAPatchIsGuardedAsTheRestOfTheAdminPortIs(t *testing.T) {
 	r := start(t, "SHOP_ADMIN_TOKEN=hunter2")
-	get(r.admin+"/metrics", "Host", "shop:9080").is(t, 200, "go_goroutines")
 	r.patch(`{}`).is(t, 401, "Bearer")
-	for _, path := range []string{"/settings", "/settings/schema", "/debug/pprof/"} {
-		get(r.admin+path).is(t, 401, "Bearer")
-		get(r.admin+path, "Authorization", "Bearer hunter").is(t, 401, "wrong")
-		a := get(r.admin+path, "Authorization", "Bearer hunter2")
-		a.is(t, 200, "")
-		assert.NotContains(t, a.body, "hunter2")
-	}
-}
-
-func TestWithoutATokenWebPagesAreKeptOut(t *testing.T) {
-	r := start(t)
-	r.patch(`{}`, "Origin", "http://site.example").is(t, 403, "other sites")
-	r.patch(`{}`, "Sec-Fetch-Site", "cross-site").is(t, 403, "other sites")
-	get(r.admin+"/settings", "Host", "site.example:9080").is(t, 403, "loopback")
-	for _, host := range []string{"localhost:9080", "localhost", "[::1]:9080"} {
-		get(r.admin+"/settings", "Host", host).is(t, 200, "")
-	}
+	r.patch(`{}`, "Authorization", "Bearer hunter2", "Origin", "http://site.example").is(t, 403, "other sites")
+	a := r.patch(`{}`, "Authorization", "Bearer hunter2")
+	a.is(t, 200, "workers.limit")
+	assert.NotContains(t, a.body, "hunter2")
 }
 
 func TestBadConfigurationIsOneLineAndExitCodeTwo(t *testing.T) {

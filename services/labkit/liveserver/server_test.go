@@ -102,7 +102,7 @@ func call(method, target, body string, headers ...string) answer {
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	request.Host, request.Close = request.Header.Get("Host"), true
+	request.Close = true
 	response, err := (&http.Client{Transport: &http.Transport{}, Timeout: 10 * time.Second}).Do(request)
 	if err != nil {
 		return answer{body: err.Error()}

@@ -1,4 +1,4 @@
-package liveconfig_test
+package envconfig_test
 
 import (
 	"testing"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/services/labkit/liveconfig"
 	"headroom/services/platform/envconfig"
 )
 
@@ -19,16 +18,16 @@ func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, which uint8, text string) {
 		variable := envconfig.Variable("shop." + names[int(which)%len(names)])
-		live, err := liveconfig.Load("shop", (*config).declare, []string{variable + "=" + text})
-		padded, paddedErr := liveconfig.Load("shop", (*config).declare, []string{variable + "= " + text + " \r"})
+		loaded, err := envconfig.Load("shop", (*config).declare, []string{variable + "=" + text})
+		padded, paddedErr := envconfig.Load("shop", (*config).declare, []string{variable + "= " + text + " \r"})
 		if err != nil {
 			require.ErrorContains(t, err, variable+": ")
 			require.EqualError(t, paddedErr, err.Error())
 			return
 		}
-		c := *live.Get()
+		c := *loaded.Config
 		require.NoError(t, paddedErr)
-		require.Equal(t, c, *padded.Get())
+		require.Equal(t, c, *padded.Config)
 		require.True(t, 1 <= c.size && c.size <= 100 && 0 <= c.wait && c.wait <= time.Minute && 0 <= c.rate && c.rate <= 1, "%+v", c)
 		require.Contains(t, []string{"split", "one"}, c.mode)
 	})

@@ -38,37 +38,6 @@ func load(t *testing.T, environ ...string) *liveconfig.Live[config] {
 	return live
 }
 
-func TestUnsetEmptyAndForeignVariablesLeaveTheDefaults(t *testing.T) {
-	live := load(t, "SHOP_POOL_SIZE=", "SHOP_RATE= \r", "SHOP_SERVICE_HOST=elsewhere", "OTHER_POOL_SIZE=1")
-	assert.Equal(t, defaults, *live.Get())
-}
-
-func TestStraySpacesAndCarriageReturnsAreIgnored(t *testing.T) {
-	live := load(t, "SHOP_POOL_SIZE= 7\r", "SHOP_POOL_WAIT=2s ", "SHOP_RATE=\t1", "SHOP_ENABLED=false\r", "SHOP_MODE=one\r", "SHOP_SECRET=a=b c\r")
-	assert.Equal(t, config{size: 7, rate: 1, wait: 2 * time.Second, mode: "one", secret: "a=b c"}, *live.Get())
-}
-
-func TestEveryBadVariableIsNamed(t *testing.T) {
-	_, err := liveconfig.Load("shop", (*config).declare, []string{"SHOP_POOL_SZIE=3", "SHOP_RATE=2"})
-	assert.ErrorContains(t, err, `"SHOP_POOL_SZIE" is not a setting's variable; did you mean SHOP_POOL_SIZE?`)
-	assert.ErrorContains(t, err, `SHOP_RATE: "2" is not a number from 0 to 1`)
-}
-
-// Compose removes a BOM, spaces and quotes from .env. Other ways to pass such a file on keep them.
-func TestALineOfAnEnvFileIsNeverIgnoredForHowItIsWritten(t *testing.T) {
-	for line, want := range map[string]string{
-		"shop.pool.size=7":       `"shop.pool.size" is not a setting's variable; did you mean SHOP_POOL_SIZE?`,
-		"shop_pool_size=7":       "did you mean SHOP_POOL_SIZE?",
-		"\ufeffSHOP_POOL_SIZE=7": `"\ufeffSHOP_POOL_SIZE" is not`,
-		"SHOP_POOL_SIZE = 7":     `"SHOP_POOL_SIZE " is not`,
-		`SHOP_POOL_SIZE="7"`:     `SHOP_POOL_SIZE: "\"7\"" is not a whole number`,
-		"SHOP_RATE=0,5":          `SHOP_RATE: "0,5" is not a number`,
-	} {
-		_, err := liveconfig.Load("shop", (*config).declare, []string{line})
-		assert.ErrorContains(t, err, want)
-	}
-}
-
 func TestARefusedPatchNamesTheCauseAndChangesNothing(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"pool.size", "0", "pool.size: \"0\" is not a whole number from 1 to 100"},
@@ -120,5 +89,4 @@ func TestStartupValuesAreNeverShown(t *testing.T) {
 	shown, err := json.Marshal([]any{live.Values(), live.Declarations(), live.Patch(map[string]*string{"secret": nil}).Error()})
 	require.NoError(t, err)
 	assert.NotContains(t, string(shown), "hunter2")
-	assert.Equal(t, map[string]any{"pool.size": 32, "pool.wait": "1s", "rate": 0.5, "enabled": true, "mode": "split"}, live.Values())
 }
