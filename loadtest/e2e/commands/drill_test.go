@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -97,22 +98,36 @@ func TestInterruptingADrillReleasesItsHeldCalls(t *testing.T) {
 	}))
 	defer service.Close()
 
-	var stdout, stderr strings.Builder
+	var stdout, stderr lockedText
 	cmd := labCommand(t, drillArguments(t, service.URL, listen)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, shopToken), &stdout, &stderr
 	require.NoError(t, cmd.Start())
 	defer func() { _ = cmd.Process.Kill() }()
-	require.Eventually(t, func() bool { return waiting.Load() >= 10 }, 2*time.Minute, tick)
-	started := descendants(int32(cmd.Process.Pid))
-	require.NotEmpty(t, started)
+	require.Eventually(t, func() bool { return waiting.Load() >= 1 && strings.Contains(stderr.String(), "hang") }, 2*time.Minute, tick)
+	assert.Empty(t, descendants(int32(cmd.Process.Pid)), "a drill needs no other program")
 
 	require.NoError(t, cmd.Process.Signal(os.Interrupt))
 	require.Error(t, cmd.Wait())
 	assert.Equal(t, 130, cmd.ProcessState.ExitCode(), stderr.String())
 	assert.Empty(t, stdout.String())
 	assert.Eventually(t, func() bool { return waiting.Load() == 0 }, patience, tick)
-	for _, p := range started {
-		running, _ := p.IsRunning()
-		assert.False(t, running, "process %d outlived the drill", p.Pid)
-	}
+}
+
+// lockedText can be read while a program writes it.
+type lockedText struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *lockedText) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, p...)
+	return len(p), nil
+}
+
+func (l *lockedText) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.text)
 }

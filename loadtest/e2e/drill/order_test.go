@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
@@ -68,23 +67,23 @@ var orderCases = []orderCase{
 	{name: "defaults_at_shipping", dependency: "shipping", want: expectation{limit: 40, timeout: time.Second}},
 
 	// Every checkout buys one product, so its row lock lets only one call be in flight.
-	{name: "one_tx", rate: productRate, settings: settings{"order.checkout.mode": "one_tx"}, want: has(result.DrillCallInTransaction)},
-	{name: "no_permits", settings: settings{"order.payment.permits": "0"}, want: has(result.DrillNoLimit)},
-	{name: "no_timeout", rate: productRate, settings: settings{"order.payment.timeout": "5m"}, want: expectation{causes: []string{result.DrillNoTimeout}, limit: 40}},
+	{name: "one_tx", rate: productRate, settings: settings{"order.checkout.mode": "one_tx"}, want: has("call_in_transaction")},
+	{name: "no_permits", settings: settings{"order.payment.permits": "0"}, want: has("no_limit")},
+	{name: "no_timeout", rate: productRate, settings: settings{"order.payment.timeout": "5m"}, want: expectation{causes: []string{"no_timeout"}, limit: 40}},
 	{
-		name: "no_retry_budget", dependency: "shipping", rate: 2 * productRate, want: has(result.DrillRetryAmplification),
+		name: "no_retry_budget", dependency: "shipping", rate: 2 * productRate, want: has("retry_amplification"),
 		settings: settings{"order.shipping.retry.budget": "0", "order.shipping.breaker.enabled": "false"},
 	},
 	{
-		name: "retry_unkeyed", rate: 2 * productRate, want: has(result.DrillRetryAmplification),
+		name: "retry_unkeyed", rate: 2 * productRate, want: has("retry_amplification"),
 		settings: settings{"order.checkout.mode": "retry_unkeyed", "order.payment.breaker.enabled": "false"},
 	},
 	{
-		name: "few_workers", rate: 2 * productRate, want: has(result.DrillWorkersExhausted),
+		name: "few_workers", rate: 2 * productRate, want: has("workers_exhausted"),
 		settings: settings{"order.workers.limit": "20", "order.workers.wait": "5m", "order.request.deadline": "5m", "order.payment.timeout": "5s"},
 	},
 	{
-		name: "handoff_wait", rate: 2 * productRate, want: has(result.DrillWorkersExhausted),
+		name: "handoff_wait", rate: 2 * productRate, want: has("workers_exhausted"),
 		settings: settings{
 			"order.handoff.mode": "wait", "order.workers.limit": "30", "order.workers.wait": "5m",
 			"order.request.deadline": "5m", "order.payment.timeout": "5s",

@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg/pgtest"
@@ -81,18 +80,18 @@ func TestUnderLoadADrillNamesTheFlawsOfAJavaShop(t *testing.T) {
 	examineShops(t, []string{tool("openjdk", "java"), quickStart, "-XX:+UseSerialGC", "-Xmx256m", "-cp", classes + ":" + jars, "Shop"}, []shopCase{
 		{name: "sound", always: true, sizes: usual},
 		{name: "sound_with_as_many_permits_as_connections", sizes: sizes{pool: 15, limit: 15, timeout: 6 * time.Second, rate: 10}},
-		flawed(result.DrillCallInTransaction, usual, true),
-		flawed(result.DrillConnectionHeld, usual, false),
-		flawed(result.DrillNoLimit, usual.at(30), false),
-		flawed(result.DrillNoTimeout, usual, false),
-		flawed(result.DrillRetryAmplification, usual, false),
-		flawed(result.DrillWorkersExhausted, usual, true),
+		flawed("call_in_transaction", usual, true),
+		flawed("connection_held", usual, false),
+		flawed("no_limit", usual.at(30), false),
+		flawed("no_timeout", usual, false),
+		flawed("retry_amplification", usual, false),
+		flawed("workers_exhausted", usual, true),
 		// What @Transactional and a new HttpClient give. The pool hides that there is no limit worth the name,
 		// and the requests that wait for a connection soon occupy Tomcat's 200 threads.
 		{
 			name: "nothing_configured", sizes: sizes{pool: 10, limit: 10_000, rate: 20},
-			flaws:     []string{result.DrillCallInTransaction, result.DrillNoTimeout},
-			secondary: []string{result.DrillNoLimit, result.DrillWorkersExhausted},
+			flaws:     []string{"call_in_transaction", "no_timeout"},
+			secondary: []string{"no_limit", "workers_exhausted"},
 		},
 	})
 }
@@ -107,12 +106,12 @@ func TestUnderLoadADrillNamesTheFlawsOfANodeShop(t *testing.T) {
 	examineShops(t, []string{tool("nodejs", "node"), script}, []shopCase{
 		{name: "sound", sizes: usual},
 		{name: "sound_with_a_short_timeout", sizes: sizes{pool: 20, limit: 7, timeout: 400 * time.Millisecond, rate: 40}},
-		flawed(result.DrillCallInTransaction, usual, false),
-		flawed(result.DrillConnectionHeld, usual, true),
-		flawed(result.DrillNoLimit, usual.at(40), false),
-		flawed(result.DrillNoTimeout, usual, false),
-		flawed(result.DrillRetryAmplification, usual, true),
-		flawed(result.DrillWorkersExhausted, usual, false),
+		flawed("call_in_transaction", usual, false),
+		flawed("connection_held", usual, true),
+		flawed("no_limit", usual.at(40), false),
+		flawed("no_timeout", usual, false),
+		flawed("retry_amplification", usual, true),
+		flawed("workers_exhausted", usual, false),
 	})
 }
 

@@ -47,12 +47,13 @@ func (a *Archive) Save(r *result.Result, lab *spec.Lab) error {
 	if err := report.HTML(&page, r, lab, a.addCourse()); err != nil {
 		return err
 	}
-	return a.save(r.Lab, r.Started, r, &r.Report, page.Bytes())
+	return a.save(r.Lab, r.Started, r, &r.Report, page.Bytes(), 0o644)
 }
 
 var notInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// SaveDrill writes a drill as Save does a run, and sets d.Report.
+// SaveDrill writes a drill as Save does a run, and sets d.Report. It tells of somebody's own code and its
+// weak points, so only its owner can read it.
 func (a *Archive) SaveDrill(d *result.Drill) error {
 	var out bytes.Buffer
 	if err := page.HTML(&out, d, a.addCourse()); err != nil {
@@ -60,7 +61,7 @@ func (a *Archive) SaveDrill(d *result.Drill) error {
 	}
 	const longestName = 60
 	name := "drill-" + notInFileName.ReplaceAllString(d.Name, "_")
-	return a.save(name[:min(len(name), longestName)], d.Started, d, &d.Report, out.Bytes())
+	return a.save(name[:min(len(name), longestName)], d.Started, d, &d.Report, out.Bytes(), 0o600)
 }
 
 // addCourse writes the course that reports link to, and returns its address. A run is worth more than
@@ -73,7 +74,7 @@ func (a *Archive) addCourse() string {
 }
 
 // save finds a free name for a result and its page. report is the result's field for the page's path.
-func (a *Archive) save(prefix string, started time.Time, r any, report *string, page []byte) error {
+func (a *Archive) save(prefix string, started time.Time, r any, report *string, page []byte, mode fs.FileMode) error {
 	stem := filepath.Join(a.dir, prefix+started.Format("-20060102-150405"))
 	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
 		*report = name + ".html"
@@ -81,8 +82,8 @@ func (a *Archive) save(prefix string, started time.Time, r any, report *string, 
 		if err != nil {
 			return err
 		}
-		if err = create(name+".json", append(data, '\n')); err == nil {
-			err = create(*report, page)
+		if err = create(name+".json", append(data, '\n'), mode); err == nil {
+			err = create(*report, page, mode)
 		}
 		if errors.Is(err, fs.ErrExist) {
 			continue
@@ -97,8 +98,8 @@ func (a *Archive) save(prefix string, started time.Time, r any, report *string, 
 	}
 }
 
-func create(name string, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func create(name string, data []byte, mode fs.FileMode) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"headroom/loadtest/internal/browsertest"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/result/resulttest"
+	"headroom/loadtest/internal/stats"
 )
 
 func TestASavedDrillInChromium(t *testing.T) {
@@ -27,6 +29,11 @@ func TestASavedDrillInChromium(t *testing.T) {
 	assert.Equal(t, dir, filepath.Dir(d.Report))
 	saved, err := os.ReadFile(strings.TrimSuffix(d.Report, ".html") + ".json")
 	require.NoError(t, err)
+	for _, name := range []string{d.Report, strings.TrimSuffix(d.Report, ".html") + ".json"} {
+		info, err := os.Stat(name)
+		require.NoError(t, err)
+		assert.Equal(t, fs.FileMode(0o600), info.Mode().Perm())
+	}
 	_, err = result.Read(strings.NewReader(string(saved)))
 	require.ErrorIs(t, err, result.ErrDrill)
 
@@ -35,13 +42,13 @@ func TestASavedDrillInChromium(t *testing.T) {
 	b.CheckPage("file://" + d.Report)
 	assert.False(t, b.Is(`$('script, img, u, #made, h2 i')`), "text became markup")
 	assert.Contains(t, browsertest.Eval[string](b, `text('.query')`), "</pre><img src=x>")
-	assert.Equal(t, []string{"in flight", "in flight|last: requests", "in flight", "in flight", "calls", "health: requests"},
+	assert.Equal(t, stats.Each(d.Findings, func(f result.Finding) string { return f.Cause }),
 		browsertest.Eval[[]string](b, `$$('.finding').map((f) => [...f.querySelectorAll('.chart')].map((c) => c.dataset.chart).join('|'))`))
-	assert.Equal(t, []string{"baseline", "slow", "hung", "failing"}, browsertest.Eval[[]string](b, `$$('#finding-1 .window-names span').map((e) => e.innerText)`))
+	assert.Equal(t, []string{"hung"}, browsertest.Eval[[]string](b, `$$('#finding-1 .window-names span').map((e) => e.innerText)`))
 	assert.True(t, b.Is(`$$('.finding a.lab').length === 6 && $$('.fix').length === 4 && $$('.fix').every((e) => /Go[^]*Java/.test(e.textContent))`))
 	assert.Contains(t, browsertest.Eval[string](b, `text('#held')`), "1.5 s")
-	b.Click(`#finding-2 a[href="#fix-1"]`)
-	b.Await(`$('#fix-1 pre').checkVisibility()`)
+	b.Click(`#finding-3 a[href="#fix-2"]`)
+	b.Await(`$('#fix-2 pre').checkVisibility()`)
 	b.EmulateMedia("print")
 	assert.True(t, b.Is(`$$('main :is(section, figure, pre)').every((e) => e.checkVisibility())`), "something folded is not printed")
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,19 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"headroom/loadtest/internal/archive"
-	"headroom/loadtest/internal/drill"
 	"headroom/loadtest/internal/drill/file"
-	"headroom/loadtest/internal/drill/page"
-	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/result"
-	"headroom/services/labkit/harness/procgroup"
 )
 
 type drillFlags struct {
-	init, json   bool
-	out          string
-	allowedHosts []string
+	init, json, standBy bool
+	out, junit, record  string
+	allowedHosts        []string
 }
 
 func drillCommand() *cobra.Command {
@@ -33,14 +26,15 @@ func drillCommand() *cobra.Command {
 
 Point the service's URL for a dependency at the port that the drill file names. The drill sends the
 file's requests, makes that dependency slow, hung and failing in turn, and names the faults that it
-sees. It needs k6, and nothing else.
+sees. It needs no other program.
 
 Every request in the file is really sent, a POST too, so use a test environment.
 
 Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 		Example: `  lab drill --init
   lab drill drill.yaml
-  lab drill drill.yaml --json --allow-host shop.test`,
+  lab drill drill.yaml --stand-by
+  lab drill drill.yaml --json --junit drill.xml --allow-host shop.test`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) > 1:
@@ -58,8 +52,13 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 	f.BoolVar(&flags.json, "json", false, "print the result as one line of JSON")
 	f.StringVar(&flags.out, "out", defaultResults, "save the result and the report in this `folder`")
 	f.StringSliceVar(&flags.allowedHosts, "allow-host", nil, "let the file name this `host`, beside loopback (repeatable)")
-	cmd.MarkFlagsMutuallyExclusive("init", "json")
-	cmd.MarkFlagsMutuallyExclusive("init", "out")
+	f.StringVar(&flags.junit, "junit", "", "also write a JUnit `file`, with a case for each check")
+	f.BoolVar(&flags.standBy, "stand-by", false, "run only the stand-ins until Ctrl-C, for while the service starts or is seeded")
+	f.StringVar(&flags.record, "record", "", "save all that was seen in this `file`, for the drill's own tests")
+	_ = f.MarkHidden("record") // fails only for a flag that does not exist
+	for _, ofADrill := range []string{"json", "out", "junit", "record"} {
+		cmd.MarkFlagsMutuallyExclusive("init", "stand-by", ofADrill)
+	}
 	_ = cmd.MarkFlagDirname("out") // fails only for a flag that does not exist
 	return cmd
 }
@@ -77,69 +76,4 @@ func writeStarterDrill(cmd *cobra.Command, name string) error {
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Put your service's addresses in it, then run: lab drill %s\n", name, name)
 	return err
-}
-
-func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
-	d, err := file.Open(path, flags.allowedHosts)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; 'lab drill --init' writes a file to start from", err)
-	} else if err != nil {
-		return err
-	}
-	results, err := archive.Open(flags.out)
-	if err != nil {
-		return err
-	}
-	res, err := runDrill(cmd, d)
-	if err != nil {
-		return errors.New(d.Redact(err.Error()))
-	}
-
-	// The findings are printed even if they could not be saved.
-	saveErr := results.SaveDrill(res)
-	if saveErr != nil {
-		res.Report = ""
-	}
-	if flags.json {
-		err = printJSON(cmd, res)
-	} else {
-		width, color := terminalStyle(cmd.OutOrStdout())
-		cmd.PrintErrln()
-		err = page.Terminal(cmd.OutOrStdout(), res, width, color)
-	}
-	switch {
-	case err != nil || saveErr != nil:
-		return errors.Join(err, saveErr)
-	case len(res.Findings) > 0:
-		return exitError{exitRefuted}
-	case res.Verdict != "no_finding":
-		return exitError{exitInconclusive}
-	}
-	return nil
-}
-
-func runDrill(cmd *cobra.Command, d *file.Drill) (*result.Drill, error) {
-	program, _, err := load.FindK6()
-	if err != nil {
-		return nil, err
-	}
-	group, err := procgroup.New()
-	if err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err := group.Close(); err != nil {
-			cmd.PrintErrln("lab: cleaning up:", err)
-		}
-	}()
-	ctx, cancel := context.WithTimeout(cmd.Context(), file.MaxDuration)
-	defer cancel()
-	res, err := drill.Run(ctx, d, drill.Options{
-		K6:       load.Driver{Program: program, Group: group},
-		Progress: func(line string) { cmd.PrintErrln(d.Redact(line)) },
-	})
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the drill reached its limit of %g minutes; put fewer dependencies in one file", file.MaxDuration.Minutes())
-	}
-	return res, err
 }

@@ -1,119 +1,195 @@
 // Package drill finds the labs' faults in somebody's own service, from outside. It stands in for each
-// dependency, makes it slow, hung and failing under steady load, and records the answers, the calls
-// and the database's sessions. The files named cause_*.go reason from that record alone.
+// dependency, disturbs it, and records the answers, the calls and the database's sessions. It judges
+// nothing: package causes does that, from the record alone.
 package drill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
 	"headroom/loadtest/internal/drill/file"
-	"headroom/loadtest/internal/load"
-	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/send"
+	"headroom/loadtest/internal/drill/sessions"
+	"headroom/loadtest/internal/drill/standin"
+	"headroom/loadtest/internal/stats"
 )
 
-// Options are what a drill needs besides its file.
-type Options struct {
-	K6 load.Driver
-	// Progress, if set, is told of each step.
-	Progress func(line string)
+// healthRate is how many times a second the health route is asked.
+const healthRate = 5
+
+// database is a sessions.Watcher.
+type database interface {
+	Read(context.Context) (record.Sample, error)
+	Log() record.Database
 }
 
-// runner owns the instruments of one drill.
+// runner owns the instruments of one drill. When its context ends, every wait returns at once.
 type runner struct {
 	*file.Drill
-	Options
-	// streams are the file's requests, and then the health route if there is one.
-	streams  []file.Request
-	standIns []*standIn
-	database *sessions // nil if the file names none
+	ctx      context.Context
+	clock    record.Clock
+	progress func(line string)
+	// requests are the file's, and then the health route if there is one.
+	requests []file.Request
+	sender   *send.Sender
+	standIns []*standin.StandIn
+	database database // nil if the file names none
+	record   *record.Record
+	// capacities has what each request has been seen to carry.
+	capacities map[int]capacity
 }
 
-// Run drills each dependency in turn. An error is one of set-up, or the context's.
-func Run(ctx context.Context, d *file.Drill, options Options) (*result.Drill, error) {
-	started := time.Now()
-	r := &runner{Drill: d, Options: options, streams: slices.Clone(d.Requests)}
-	if d.Health != "" {
-		r.streams = append(r.streams, healthRequest(d.Health))
-	}
-	records, err := r.run(ctx, started)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, errors.New(d.Redact(err.Error()))
-	}
-	found := judge(d, records)
-	found.Started, found.Seconds = started, time.Since(started).Seconds()
-	return found, nil
-}
-
-func (r *runner) run(ctx context.Context, started time.Time) (records []*record, err error) {
-	for _, dependency := range r.Dependencies {
-		s, err := startStandIn(ctx, dependency)
-		if err != nil {
-			return nil, err
-		}
-		defer s.close()
-		r.standIns = append(r.standIns, s)
-	}
-	if r.Database != "" {
-		if r.database, err = watchSessions(ctx, r.Database, r.Redact); err != nil {
-			return nil, err
-		}
-		defer r.database.stop()
-	}
-	if err := r.warmUp(ctx); err != nil {
-		return nil, err
-	}
-	uses, err := r.learn(ctx)
+// Run drills each dependency in turn, and tells progress of each step. An error is one of set-up, or the context's.
+func Run(ctx context.Context, d *file.Drill, progress func(line string)) (*record.Record, error) {
+	running, stop := context.WithTimeout(ctx, file.MaxDuration)
+	defer stop()
+	trust, err := trustedRoots()
 	if err != nil {
 		return nil, err
 	}
-	for i := range r.Dependencies {
-		recorded, err := r.disturb(ctx, i, uses, started)
-		if err != nil {
-			return nil, err
-		}
-		records, started = append(records, recorded), time.Now()
+	transport := send.NewTransport(trust)
+	defer transport.CloseIdleConnections()
+	r := newRunner(running, d, transport, progress)
+	defer r.sender.Wait()
+	defer stop()
+
+	var closeStandIns func()
+	if r.standIns, closeStandIns, err = listen(running, d, r.clock, trust); err != nil {
+		return nil, hidden(d, err)
 	}
-	return records, nil
+	defer closeStandIns()
+	if d.Database != nil {
+		watcher, err := sessions.Watch(running, withRoots(d.Database, trust), r.clock, d.Secrets)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		defer watcher.Stop()
+		r.database = watcher
+	}
+	if err := r.run(); ctx.Err() != nil || err != nil {
+		return nil, cmp.Or(ctx.Err(), hidden(d, err))
+	}
+	return r.record, nil
+}
+
+// hidden is the last word on an error, which may quote the file.
+func hidden(d *file.Drill, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(d.Secrets.Hide(err.Error()))
+}
+
+func newRunner(ctx context.Context, d *file.Drill, transport http.RoundTripper, progress func(string)) *runner {
+	r := &runner{
+		Drill: d, ctx: ctx, clock: record.StartClock(), progress: progress, requests: slices.Clone(d.Requests),
+		record: &record.Record{Name: d.Name}, capacities: map[int]capacity{},
+	}
+	if d.Health != "" {
+		r.requests = append(r.requests, file.Request{Name: file.HealthName, Step: file.Step{Method: http.MethodGet, URL: d.Health}, Rate: healthRate})
+	}
+	for _, request := range r.requests {
+		u, _ := url.Parse(request.URL) // the file's reader has
+		path, _ := url.PathUnescape(u.EscapedPath())
+		r.record.Requests = append(r.record.Requests, record.Request{
+			Name: request.Name, Method: request.Method, Path: d.Secrets.Hide(cmp.Or(path, "/")), Port: portOf(u),
+			Health: request.Name == file.HealthName, GivenRate: request.Rate > 0,
+		})
+	}
+	var longest time.Duration
+	for _, dependency := range d.Dependencies {
+		longest = max(longest, longestPressure(dependency.TimeoutWithin))
+		r.record.Trials = append(r.record.Trials, &record.Trial{
+			Dependency: dependency.Name, TimeoutWithin: dependency.TimeoutWithin, LimitWithin: dependency.LimitWithin,
+			RecoverWithin: d.RecoverWithin, Uses: make([]record.Use, len(r.requests)),
+		})
+	}
+	r.sender = send.New(ctx, d, r.requests, send.Options{Transport: transport, Clock: r.clock, Deadline: longest + 10*time.Second})
+	return r
+}
+
+func portOf(u *url.URL) string {
+	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
+}
+
+func (r *runner) run() error {
+	if err := r.makeContact(); err != nil {
+		return err
+	}
+	r.learn()
+	var notRun string
+	for i, recorded := range r.record.Trials {
+		if recorded.NotRun = notRun; notRun != "" {
+			continue
+		}
+		t := &trial{runner: r, Trial: recorded, standIn: r.standIns[i]}
+		well, err := t.run()
+		switch {
+		case r.ctx.Err() != nil:
+			// Its last waits were cut short, and would pass for the service's fault.
+			notRun = fmt.Sprintf("The drill reached its limit of %g minutes. Put fewer dependencies or requests in one file.", file.MaxDuration.Minutes())
+			recorded.Phases, recorded.NotRun = nil, notRun
+		case err != nil && i == 0:
+			return err
+		case err != nil:
+			notRun = r.Secrets.Hide(fmt.Sprintf("The drill of %s could not begin: %v.", recorded.Dependency, err))
+			recorded.Phases, recorded.NotRun = nil, notRun
+		case !well:
+			notRun = fmt.Sprintf("The drill stopped, because the service was not well after the drill of %s.", recorded.Dependency)
+		}
+	}
+	return nil
 }
 
 func (r *runner) say(format string, args ...any) {
-	if r.Progress != nil {
-		r.Progress(r.Redact(fmt.Sprintf(format, args...)))
+	if r.ctx.Err() == nil {
+		r.progress(fmt.Sprintf(format, args...))
 	}
 }
 
-func (r *runner) send(ctx context.Context, streams []file.Request) (*traffic, error) {
-	return startTraffic(ctx, r.K6, streams, clientDeadline(r.TimeoutWithin))
-}
+// How often a wait looks: at the whole record, and at one request or call.
+const (
+	lookEvery   = 250 * time.Millisecond
+	glanceEvery = 5 * time.Millisecond
+)
 
-// pause fails if the load ends meanwhile, as it does with its context.
-func pause(t *traffic, length time.Duration) error {
+func (r *runner) pause(length time.Duration) {
 	select {
 	case <-time.After(length):
-		return nil
-	case <-t.done:
-		if err := t.stop(); err != nil {
-			return err
-		}
-		return errors.New("the load ended early")
+	case <-r.ctx.Done():
 	}
 }
 
-// pauseUntil asks done at each interval, and reports whether it said yes before the deadline.
-func pauseUntil(t *traffic, deadline time.Time, interval time.Duration, done func() bool) (bool, error) {
-	for !done() {
-		if time.Now().After(deadline) {
-			return false, nil
-		}
-		if err := pause(t, interval); err != nil {
-			return false, err
+// await asks done at each interval, and reports whether it said yes in time.
+func (r *runner) await(within, interval time.Duration, done func() bool) bool {
+	for end := r.clock() + within; !done(); r.pause(interval) {
+		if r.clock() >= end || r.ctx.Err() != nil {
+			return false
 		}
 	}
-	return true, nil
+	return true
+}
+
+// answer waits for a request that has been sent, and returns it as it then stands.
+func (r *runner) answer(exchange int, within time.Duration) record.Exchange {
+	r.await(within, glanceEvery, func() bool { return r.sender.Exchange(exchange).Done() })
+	return r.sender.Exchange(exchange)
+}
+
+// quieten stops the load, and waits a while for the requests that are open.
+func (r *runner) quieten() {
+	r.sender.Steady(nil)
+	r.await(3*time.Second+r.slowest(), glanceEvery, func() bool { return r.sender.Unanswered() == 0 })
+}
+
+// slowest is the longest that a request takes alone.
+func (r *runner) slowest() time.Duration {
+	return slices.Max(stats.Each(r.record.Requests, func(request record.Request) time.Duration { return request.Alone }))
 }

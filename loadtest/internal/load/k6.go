@@ -61,11 +61,11 @@ func (d Driver) Run(ctx context.Context, load Load) error {
 	for variable, url := range load.URLs {
 		variables = append(variables, variable+"="+url)
 	}
-	return d.runScript(ctx, "shop.js", variables, files, &logReader{load: load})
+	return d.runScript(ctx, variables, files, &logReader{load: load})
 }
 
-// runScript runs one of the embedded scripts with these variables and with files beside it, and gives its lines to log.
-func (d Driver) runScript(ctx context.Context, script string, variables []string, files map[string][]byte, log *logReader) error {
+// runScript runs the embedded script with these variables and with files beside it, and gives its lines to log.
+func (d Driver) runScript(ctx context.Context, variables []string, files map[string][]byte, log *logReader) error {
 	dir, err := os.MkdirTemp(d.Group.TempDir(), "k6-")
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (d Driver) runScript(ctx context.Context, script string, variables []string
 	}
 
 	cmd := exec.CommandContext(ctx, d.Program, "run", "--quiet", "--no-color", "--no-usage-report", noSummary,
-		"--address=", "--log-format=raw", filepath.Join("k6", script))
+		"--address=", "--log-format=raw", filepath.Join("k6", "shop.js"))
 	cmd.Dir = dir
 	cmd.Env = slices.Concat(env, variables)
 	stderr, err := cmd.StderrPipe()

@@ -46,8 +46,6 @@ type Sample struct {
 // logReader follows the lines that a script logs, and keeps the last few of k6's own for errors.
 type logReader struct {
 	load Load
-	// requests is set if the script is drill.js.
-	requests *requestLog
 
 	start time.Time
 	beat  time.Time // the latest
@@ -92,12 +90,7 @@ func (l *logReader) line(line string) error {
 		if sample.End < l.load.Duration {
 			l.load.OnSample(sample)
 		}
-	case "@sent", "@ended", "@skipped":
-		return l.requests.line(tag, rest)
 	default:
-		if l.requests != nil {
-			line = withoutQuotes(line)
-		}
 		l.tail = append(l.tail[max(0, len(l.tail)-tailLines+1):], line)
 	}
 	return nil

@@ -1,13 +1,18 @@
 package file
 
 import (
+	"cmp"
 	"net"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"headroom/loadtest/internal/yamlfile"
+	"headroom/services/labkit/harness/localpg"
 )
 
 // net/url cannot read a list of hosts. This takes only the URLs in which every PostgreSQL client finds the same ones.
@@ -85,4 +90,22 @@ func (r *reader) checkDatabaseHosts(n *yamlfile.Value, beforePath string, query 
 			r.checkHost(n, host)
 		}
 	}
+}
+
+// connection is read last, because it removes the PG variables from this process: they may describe
+// another server. Of those it takes only PGPASSWORD.
+func (r *reader) connection(n *yamlfile.Value) *pgconn.Config {
+	text := r.database(n)
+	if text == "" || n.Err() != nil {
+		return nil
+	}
+	password := os.Getenv("PGPASSWORD")
+	localpg.ClearEnvironment()
+	config, err := pgconn.ParseConfig(text)
+	if err != nil { // it quotes the URL, with its password
+		n.Fail("database is not a URL that PostgreSQL accepts: check its port and its options")
+		return nil
+	}
+	config.Password = cmp.Or(config.Password, password)
+	return config
 }

@@ -1,26 +1,41 @@
 package file
 
-import "time"
+import (
+	"regexp"
+	"time"
 
-// Fresh stands, in a request's URL, headers and body, for a value that is new each time it is sent.
-const Fresh = "{{fresh}}"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"headroom/loadtest/internal/drill/secret"
+)
 
 // MaxDuration is how long a drill may take in all.
 const MaxDuration = 30 * time.Minute
 
+// The ceilings on the load, in requests a second.
+const (
+	MaxRequestRate = 250
+	MaxRate        = 500 // over all requests
+)
+
+// HealthName is the name under which the health route is sent and shown. No request can have it.
+const HealthName = "health"
+
 // Drill is a test of somebody's own service, from outside.
 type Drill struct {
 	Name string
-	// Database and Health are URLs. Either may be empty.
-	Database, Health string
-	Dependencies     []Dependency
-	Requests         []Request
-	// TimeoutWithin is how long a caller may wait for a hung dependency before it counts as having no timeout.
-	TimeoutWithin time.Duration
-	// LimitWithin is how many calls may be in flight at one dependency before it counts as having no limit.
-	LimitWithin int
-	// Secrets are the texts that nothing may print or save.
-	Secrets []string
+	// Database is nil if the file names none.
+	Database *pgconn.Config
+	// Health is a URL, or empty.
+	Health       string
+	Dependencies []Dependency
+	// Login is sent before the load, and again after a 401.
+	Login    []Step
+	Requests []Request
+	// RecoverWithin is how long the service may take to be well again after a dependency is.
+	RecoverWithin time.Duration
+	Accept        []Accepted
+	Secrets       *secret.Set
 }
 
 // Dependency is a port of ours that the service calls. It gives Reply, or else passes each call to Upstream.
@@ -28,6 +43,10 @@ type Dependency struct {
 	Name, Listen string
 	Reply        *Reply
 	Upstream     string
+	// TimeoutWithin is how long a caller may wait for it before that counts as having no timeout.
+	TimeoutWithin time.Duration
+	// LimitWithin is how many calls may be in flight at it before that counts as having no limit.
+	LimitWithin int
 }
 
 // Reply is a dependency's answer to every call.
@@ -37,10 +56,39 @@ type Reply struct {
 	Body    string
 }
 
-// Request is one request to the service, sent Rate times a second.
+// Request is one kind of request to the service.
 type Request struct {
-	Name, Method, URL string
-	Headers           map[string]string
-	Body              string
-	Rate              float64
+	Name string
+	// Before is sent ahead of Step, each time.
+	Before []Step
+	Step
+	// Rate is in requests a second. It is 0 if the drill is to find one.
+	Rate float64
+	// Values has lists, by the name of a placeholder. Each request takes the next item of each.
+	Values map[string][]string
 }
+
+// Step is one HTTP request. Its URL, headers and body may hold placeholders: see Fill.
+type Step struct {
+	Method, URL string
+	Headers     map[string]string
+	Body        string
+	// Expect lists the statuses of a success. If it is empty, any 2xx is one, and in a step that only
+	// leads up to a request, any 3xx too.
+	Expect []int
+	// Contains is a text that the body of a success has.
+	Contains string
+	Save     []Save
+}
+
+// Save takes a value from an answer, for a placeholder of that Name. One of the other fields is set.
+type Save struct {
+	Name string
+	// JSON is a path such as data.items.0.id.
+	JSON, Header, Cookie string
+	// Pattern has one group, which is the value.
+	Pattern *regexp.Regexp
+}
+
+// Accepted is a known finding, which does not fail the drill.
+type Accepted struct{ Cause, Dependency, Reason string }

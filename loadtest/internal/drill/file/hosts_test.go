@@ -86,6 +86,7 @@ func TestSomeAddressesAreRefusedWhateverIsAllowed(t *testing.T) {
 func TestAJDBCURLKeepsOnlyItsLogin(t *testing.T) {
 	d, err := parse("d.yaml", withAddress("database", "jdbc:postgresql://localhost:5432/shop?currentSchema=a&user=app&password=two+words&ssl=true"), nil)
 	require.NoError(t, err)
-	assert.Equal(t, "postgresql://localhost:5432/shop?password=two%20words&sslmode=verify-full&user=app", d.Database)
-	assert.Equal(t, "[hidden]", d.Redact("two words"))
+	assert.Equal(t, "app two words localhost", d.Database.User+" "+d.Database.Password+" "+d.Database.TLSConfig.ServerName)
+	assert.Empty(t, d.Database.RuntimeParams)
+	assert.Equal(t, "[hidden]", d.Secrets.Hide("two words"))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"headroom/loadtest/internal/drill/secret"
 	"headroom/loadtest/internal/yamlfile"
 )
 
@@ -24,8 +25,6 @@ var Starter string
 const (
 	maxDependencies  = 8
 	maxRequests      = 20
-	maxRequestRate   = 250
-	maxDrillRate     = 500 // over all requests
 	maxTimeoutWithin = time.Minute
 	maxLimitWithin   = 1000
 	maxBodySize      = 32 << 10
@@ -37,9 +36,16 @@ type reader struct {
 	allowedHosts []string
 }
 
-// Open returns the drill in a file, with its variables filled in from the environment. Every address in it
-// is on loopback, or on one of allowedHosts.
-func Open(file string, allowedHosts []string) (*Drill, error) {
+// Options are what a file is checked against.
+type Options struct {
+	// AllowedHosts may be named beside loopback.
+	AllowedHosts []string
+	// Causes may be accepted.
+	Causes []string
+}
+
+// Open returns the drill in a file, with its variables filled in from the environment.
+func Open(file string, o Options) (*Drill, error) {
 	if err := yamlfile.CheckRegular(file); err != nil {
 		return nil, err
 	}
@@ -47,11 +53,11 @@ func Open(file string, allowedHosts []string) (*Drill, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return parse(file, text, allowedHosts)
+	return parse(file, text, o.AllowedHosts)
 }
 
 func parse(file, text string, allowedHosts []string) (*Drill, error) {
-	var r reader
+	r := reader{Drill: Drill{Secrets: new(secret.Set), RecoverWithin: 90 * time.Second}}
 	if err := r.allow(allowedHosts); err != nil {
 		return nil, err
 	}
@@ -62,15 +68,18 @@ func parse(file, text string, allowedHosts []string) (*Drill, error) {
 	root.CheckSchema()
 	root.Keys("schema name dependencies requests", "database health timeout_within limit_within")
 	r.Name = root.Get("name").Name(new([]string))
-	r.TimeoutWithin = cmp.Or(root.Get("timeout_within").Duration(time.Second, maxTimeoutWithin), 10*time.Second)
-	r.LimitWithin = cmp.Or(root.Get("limit_within").Whole(1, maxLimitWithin), 50)
-	r.Database = r.database(root.Get("database"))
+	timeoutWithin := cmp.Or(root.Get("timeout_within").Duration(time.Second, maxTimeoutWithin), 10*time.Second)
+	limitWithin := cmp.Or(root.Get("limit_within").Whole(1, maxLimitWithin), 50)
 	r.readDependencies(root.Get("dependencies"))
 	r.Health = r.url(root.Get("health"))
 	r.readRequests(root.Get("requests"))
+	for i := range r.Dependencies {
+		r.Dependencies[i].TimeoutWithin, r.Dependencies[i].LimitWithin = timeoutWithin, limitWithin
+	}
+	r.Database = r.connection(root.Get("database"))
 	if root.Err() != nil {
 		place, message, _ := strings.Cut(strings.TrimPrefix(root.Err().Error(), file), " ")
-		return nil, errors.New(file + place + " " + r.Redact(message))
+		return nil, errors.New(file + place + " " + r.Secrets.Hide(message))
 	}
 	return &r.Drill, nil
 }
@@ -107,17 +116,17 @@ func (r *reader) readRequests(n *yamlfile.Value) {
 	var names []string
 	var total float64
 	for _, item := range n.ListOf(1, maxRequests) {
-		item.Keys("name url rate", "method headers body")
+		item.Keys("name url", "rate method headers body")
 		request := Request{
-			Name: item.Get("name").Name(&names), Method: readMethod(item),
-			URL: r.url(item.Get("url")), Rate: item.Get("rate").Number(0.1, maxRequestRate),
+			Name: item.Get("name").Name(&names), Step: Step{Method: readMethod(item), URL: r.url(item.Get("url"))},
+			Rate: item.Get("rate").Number(0.1, MaxRequestRate),
 		}
 		request.Headers, request.Body = r.message(item)
-		if request.Name == "health" {
+		if request.Name == HealthName {
 			item.Fail(`the name "health" is kept for the health route; give its URL as health, at the top of the file`)
 		}
-		if total += request.Rate; total > maxDrillRate {
-			item.Fail("the requests add up to %g a second; the limit is %d", total, maxDrillRate)
+		if total += request.Rate; total > MaxRate {
+			item.Fail("the requests add up to %g a second; the limit is %d", total, MaxRate)
 		}
 		r.Requests = append(r.Requests, request)
 	}

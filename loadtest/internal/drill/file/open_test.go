@@ -1,6 +1,7 @@
 package file
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,18 +43,17 @@ func TestADrillFileIsReadWithItsDefaultsHoweverItWasSaved(t *testing.T) {
 	} {
 		file := filepath.Join(t.TempDir(), "my drill.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(text), 0o600))
-		d, err := Open(file, nil)
+		d, err := Open(file, Options{})
 		require.NoError(t, err)
-		assert.Equal(t, &Drill{
-			Name: "shop", Database: "postgres://app@127.0.0.1/shop", Health: "http://127.0.0.1:8080/health", TimeoutWithin: 10 * time.Second, LimitWithin: 50,
-			Dependencies: []Dependency{{
-				Name: "payment", Listen: "127.0.0.1:9100", Reply: &Reply{Status: 200, Body: "{}", Headers: map[string]string{"Content-Type": "application/json"}},
-			}},
-			Requests: []Request{
-				{Name: "buy", Method: "POST", URL: "http://127.0.0.1:8080/buy", Rate: 40, Headers: map[string]string{}},
-				{Name: "last", Method: "GET", URL: "http://127.0.0.1:8080/last", Rate: 10, Headers: map[string]string{}},
-			},
-		}, d)
+		assert.Equal(t, "shop app@127.0.0.1/shop http://127.0.0.1:8080/health", fmt.Sprintf("%s %s@%s/%s %s", d.Name, d.Database.User, d.Database.Host, d.Database.Database, d.Health))
+		assert.Equal(t, []Dependency{{
+			Name: "payment", Listen: "127.0.0.1:9100", TimeoutWithin: 10 * time.Second, LimitWithin: 50,
+			Reply: &Reply{Status: 200, Body: "{}", Headers: map[string]string{"Content-Type": "application/json"}},
+		}}, d.Dependencies)
+		assert.Equal(t, []Request{
+			{Name: "buy", Rate: 40, Step: Step{Method: "POST", URL: "http://127.0.0.1:8080/buy", Headers: map[string]string{}}},
+			{Name: "last", Rate: 10, Step: Step{Method: "GET", URL: "http://127.0.0.1:8080/last", Headers: map[string]string{}}},
+		}, d.Requests)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestTheStarterIsValidWithAndWithoutItsComments(t *testing.T) {
 	text := regexp.MustCompile(`# (database|upstream|Authorization):`).ReplaceAllString(Starter, "$1:")
 	d, err := parse("d.yaml", strings.Replace(text, "reply: ", "# ", 1), nil)
 	require.NoError(t, err)
-	assert.Equal(t, "postgres://shop:p%40ss%2Fword@127.0.0.1:5432/shop", d.Database)
+	assert.Equal(t, "p@ss/word", d.Database.Password)
 	assert.Equal(t, "http://127.0.0.1:8083", d.Dependencies[0].Upstream)
 	assert.Equal(t, map[string]string{"Authorization": "Bearer abc", "Content-Type": "application/json", "Idempotency-Key": Fresh}, d.Requests[0].Headers)
 }
@@ -114,9 +114,9 @@ body: '{"note": "${NOTE}", "password": "in-body", "sku": "shown"}'`)
 	d, err := parse("d.yaml", strings.Replace(text, "postgres://app@127.0.0.1/shop", "${DATABASE}", 1), nil)
 	require.NoError(t, err)
 	for secret := range strings.FieldsSeq("in-database for-the-key from-environment in-url bWU6aW4tdXJs in-query under-any-name-if-long in-header in-basic in-cookie in-body") {
-		assert.Equal(t, "not [hidden].", d.Redact("not "+secret+"."))
+		assert.Equal(t, "not [hidden].", d.Secrets.Hide("not "+secret+"."))
 	}
-	assert.Equal(t, "second shown application/problem+json", d.Redact("second shown application/problem+json"))
+	assert.Equal(t, "second shown application/problem+json", d.Secrets.Hide("second shown application/problem+json"))
 }
 
 func TestAMistakeInADrillNamesItsLineAndNoSecret(t *testing.T) {

@@ -28,7 +28,7 @@ func asIs(_, value, _ string) string { return value }
 // inURL escapes a password or a query's value. Anywhere else a variable may be the URL itself, or a part of its path.
 func inURL(before, value, after string) string {
 	if beforeLogin.MatchString(before) && restOfLogin.MatchString(after) || inQueryValue.MatchString(before) {
-		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+		return inQuery(value)
 	}
 	return value
 }
@@ -83,8 +83,8 @@ func refuseFresh(n *yamlfile.Value, text string) {
 
 func (r *reader) keep(secrets ...string) {
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); secret != "" && !strings.Contains(secret, Fresh) && !slices.Contains(r.Secrets, secret) {
-			r.Secrets = append(r.Secrets, secret)
+		if !placeholder.MatchString(secret) {
+			r.Secrets.Add(secret)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package page presents the result of a drill, in a terminal and as one page.
+// Package page presents the result of a drill: in a terminal, as one page, and as JUnit.
 package page
 
 import (
@@ -15,25 +15,24 @@ import (
 )
 
 //go:embed page
-var drillPagesFiles embed.FS
+var files embed.FS
 
-var drillPages = render.Frame.With(drillPagesFiles)
+var pages = render.Frame.With(files)
 
-type drillPage struct {
+type page struct {
 	*result.Drill
-	VerdictWords, Summary string
-	Found                 []drillFinding
-	Measured              []string
-	HeldChecks, Untold    []drillCheck
-	// Rest has the charts that no finding shows.
-	Rest []dependencyCharts
+	VerdictWords, Summary, Scope string
+	// Found has the findings, and then those that are accepted.
+	Found    []finding
+	Measured []string
+	Whole    []dependencyCharts
 }
 
-type drillFinding struct {
+type finding struct {
 	result.Finding
 	Number int
-	Title  string
-	Charts []chart.Chart
+	Where  string
+	Drawn  *chart.Chart
 	// Code is the recipe, unless the finding with the number SameFixAs has shown it.
 	RecipeTitle string
 	Code        template.HTML
@@ -53,23 +52,27 @@ func HTML(w io.Writer, d *result.Drill, course string) error {
 	if err != nil {
 		return err
 	}
-	p := drillPage{
-		Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: drillSummary(d),
-		HeldChecks: drillChecks(d.Held), Untold: drillChecks(d.CannotTell),
-	}
-	for i := range d.Findings {
-		p.Found = append(p.Found, newDrillFinding(d.Findings, i, &lesson.Links{Contents: contents, Course: course}))
+	p := page{Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: summary(d), Scope: scope(d)}
+	all := slices.Concat(d.Findings, d.Accepted)
+	for i := range all {
+		f := newFinding(all, i, &lesson.Links{Contents: contents, Course: course})
+		f.Where = routes(d, f.Requests)
+		p.Found = append(p.Found, f)
 	}
 	for _, dependency := range d.Dependencies {
-		p.addDependency(dependency)
+		if text := measured(dependency); text != "" {
+			p.Measured = append(p.Measured, text)
+		}
+		p.Whole = append(p.Whole, dependencyCharts{dependency.Name, timelineCharts(d, dependency)})
 	}
-	s := render.Shell{Title: "Drill of " + d.Name + ": " + p.VerdictWords, Links: lesson.ReportLinks(course)}
-	return drillPages.Write(w, s, "drill.html", p)
+	return pages.Write(w, render.Shell{Title: "Drill of " + d.Name + ": " + p.VerdictWords, Links: lesson.ReportLinks(course)}, "drill.html", p)
 }
 
-// newDrillFinding leaves out a recipe or a lab that it does not know, and keeps the evidence.
-func newDrillFinding(all []result.Finding, i int, to *lesson.Links) drillFinding {
-	f := drillFinding{Finding: all[i], Number: i + 1, Title: findingTitle(all[i])}
+func newFinding(all []result.Finding, i int, to *lesson.Links) finding {
+	f := finding{Finding: all[i], Number: i + 1}
+	if f.Chart != nil {
+		f.Drawn = new(findingChart(all[i]))
+	}
 	if r, err := lesson.ReadRecipe(f.Recipe); err == nil {
 		f.RecipeTitle = r.Title
 		if first := slices.IndexFunc(all, func(other result.Finding) bool { return other.Recipe == f.Recipe }); first < i {
@@ -82,26 +85,4 @@ func newDrillFinding(all []result.Finding, i int, to *lesson.Links) drillFinding
 		f.Lesson = render.Link{Text: to.Contents.Labs[j].Title, URL: to.Page(lesson.LabPath(f.Lab))}
 	}
 	return f
-}
-
-// addDependency gives each finding the charts that show it, and keeps the others for the end of the page.
-func (p *drillPage) addDependency(d result.DrillDependency) {
-	if measured := drillMeasured(d); measured != "" {
-		p.Measured = append(p.Measured, measured)
-	}
-	rest := dependencyCharts{Name: d.Name}
-	for _, c := range drillCharts(d) {
-		shown := false
-		for i, f := range p.Found {
-			if f.Dependency == d.Name && showsCause(c.Name, f.Cause, d) {
-				p.Found[i].Charts, shown = append(p.Found[i].Charts, c), true
-			}
-		}
-		if !shown {
-			rest.Charts = append(rest.Charts, c)
-		}
-	}
-	if len(rest.Charts) > 0 {
-		p.Rest = append(p.Rest, rest)
-	}
 }

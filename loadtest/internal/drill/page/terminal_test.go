@@ -18,7 +18,7 @@ func TestADrillInTheTerminalIsPlainTextThatFits(t *testing.T) {
 	for line := range strings.Lines(out.String()) {
 		assert.LessOrEqual(t, text.StringWidth(strings.TrimSuffix(line, "\n")), 60, line)
 	}
-	assert.Regexp(t, `level off at 10, .* after 1.5 s.* 10 of 10.*FROM orders.*Reads stop.*shorttx.*lab run tx-scope.*It hung up.*too low.*FINDINGS. Checks: 6 found`,
+	assert.Regexp(t, `level off at 10, .* after 1.5 s.*buy \(POST /.* 10 of 10.*FROM orders.*Reads stop.*Go: A client with no limit. Fix: Add one.*shorttx.*lab run tx-scope.*It hung up.*too low.*FINDINGS. Checks: 7 found`,
 		strings.Join(strings.Fields(out.String()), " "))
 }
 
@@ -28,5 +28,5 @@ func TestNoFindingSaysWhatWasTested(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, Terminal(&out, d, 0, false))
 	assert.Contains(t, strings.Join(strings.Fields(out.String()), " "),
-		"NO FINDING. Checks: 0 found a fault, 1 held, 1 could not tell. The drill tested payment (called by buy). It says nothing of other")
+		"The drill tested payment (called by buy). It says nothing of other requests, dependencies or rates, and does not look for lost payments. NO FINDING. Checks: 0 found a fault, 1 held, 1 could not tell.")
 }

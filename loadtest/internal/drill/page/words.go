@@ -1,66 +1,47 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
+	"headroom/loadtest/internal/stats"
 )
 
-// drillWords has the title of each fault, and the name of the check that looks for it.
-var drillWords = map[string]struct{ title, check string }{
-	result.DrillCallInTransaction:  {"A database transaction stays open during the call to %s", "Transactions"},
-	result.DrillConnectionHeld:     {"A database connection is held during the call to %s", "Database connections"},
-	result.DrillNoLimit:            {"Too many calls to %s can be in flight at once", "Limit on calls"},
-	result.DrillNoTimeout:          {"Calls to %s do not time out soon enough", "Timeout"},
-	result.DrillRetryAmplification: {"Retries multiply the calls to %s when it fails", "Retries"},
-	result.DrillWorkersExhausted:   {"Waiting for %s takes every worker, and the health route hangs too", "Request workers"},
-}
-
-func findingTitle(f result.Finding) string {
-	if words, ok := drillWords[f.Cause]; ok {
-		return fmt.Sprintf(words.title, f.Dependency)
+// summary follows the verdict. It counts, and says how far the counts reach.
+func summary(d *result.Drill) string {
+	text := fmt.Sprintf("Checks: %d found a fault, %d held, %d could not tell.", len(d.Findings), len(d.Held), len(d.CannotTell))
+	if n := len(d.Accepted); n > 0 {
+		text += fmt.Sprintf(" The file accepts %d more that found one.", n)
 	}
-	return f.Cause + ": " + f.Dependency
-}
-
-// A drillCheck is one fault that was looked for, and not found or not decided.
-type drillCheck struct{ Name, Dependency, Text string }
-
-func drillChecks(notes []result.DrillNote) (checks []drillCheck) {
-	for _, n := range notes {
-		checks = append(checks, drillCheck{cmp.Or(drillWords[n.Cause].check, n.Cause), n.Dependency, n.Text})
-	}
-	return checks
-}
-
-// drillSummary follows the verdict. It counts, and says how far the counts reach.
-func drillSummary(d *result.Drill) string {
-	summary := fmt.Sprintf("Checks: %d found a fault, %d held, %d could not tell.", len(d.Findings), len(d.Held), len(d.CannotTell))
 	if d.Reason != "" {
-		summary = d.Reason + " " + summary
+		text = d.Reason + " " + text
 	}
-	var tested []string
-	for _, dependency := range d.Dependencies {
-		tested = append(tested, dependency.Name+calledBy(dependency))
+	if d.BehindSeconds >= 1 {
+		text += fmt.Sprintf(" The drill was behind its schedule for %s s of %s.", render.Rounded(d.BehindSeconds), render.Rounded(d.Seconds))
 	}
-	if len(tested) == 0 {
-		return summary + " No dependency was tested."
-	}
-	return summary + " The drill tested " + strings.Join(tested, "; ") + ". It says nothing of other requests, dependencies or rates."
+	return text
 }
 
-func calledBy(d result.DrillDependency) string {
-	if len(d.UsedBy) == 0 {
-		return ""
+// scope says what the result does not cover.
+func scope(d *result.Drill) string {
+	if len(d.Dependencies) == 0 {
+		return "No dependency was tested."
 	}
-	return " (called by " + strings.Join(d.UsedBy, ", ") + ")"
+	tested := stats.Each(d.Dependencies, func(dependency result.DrillDependency) string {
+		if len(dependency.UsedBy) == 0 {
+			return dependency.Name
+		}
+		return dependency.Name + " (called by " + strings.Join(dependency.UsedBy, ", ") + ")"
+	})
+	return fmt.Sprintf("The drill tested %s. It says nothing of other requests, dependencies or rates, and does not look for %s.",
+		strings.Join(tested, "; "), strings.Join(d.NotLookedFor, ", "))
 }
 
-// drillMeasured gives the limit and the timeout that were seen at a dependency, or "" if neither was.
-func drillMeasured(d result.DrillDependency) string {
+// measured gives the limit and the timeout that were seen at a dependency, or "" if neither was.
+func measured(d result.DrillDependency) string {
 	var seen []string
 	if d.Limit != nil {
 		seen = append(seen, fmt.Sprintf("calls in flight level off at %d", *d.Limit))
@@ -73,3 +54,12 @@ func drillMeasured(d result.DrillDependency) string {
 	}
 	return "Measured at " + d.Name + ": " + strings.Join(seen, ", and ") + "."
 }
+
+// routes gives the method and the path of some requests, as in: buy (POST /orders).
+func routes(d *result.Drill, names []string) string {
+	named := stats.Filter(d.Requests, func(r result.DrillRequest) bool { return slices.Contains(names, r.Name) })
+	return strings.Join(stats.Each(named, func(r result.DrillRequest) string { return fmt.Sprintf("%s (%s %s)", r.Name, r.Method, r.Path) }), ", ")
+}
+
+// suspect is one line on one stack.
+func suspect(s result.Suspect) string { return fmt.Sprintf("%s. Fix: %s.", s.Look, s.Fix) }

@@ -27,19 +27,30 @@ func DrillWithEveryFault() *result.Drill {
 	}
 	d := &result.Drill{
 		Schema: 1, Name: "../<u>shop", Verdict: "findings", Started: time.Now(), Dependencies: []result.DrillDependency{dependency},
-		Held:       []result.DrillNote{{Cause: result.DrillNoTimeout, Dependency: name, Text: "It hung up."}},
-		CannotTell: []result.DrillNote{{Cause: result.DrillNoLimit, Dependency: name, Text: "The rate is too low."}},
+		Requests:     []result.DrillRequest{{Name: "buy", Method: "POST", Path: "/<b id=made>"}},
+		NotLookedFor: []string{"lost payments"},
+		Held:         []result.DrillNote{{Cause: "no_timeout", Dependency: name, Text: "It hung up."}},
+		CannotTell:   []result.DrillNote{{Cause: "no_limit", Dependency: name, Text: "The rate is too low."}},
 	}
 	for _, f := range [][3]string{
-		{result.DrillCallInTransaction, "tx-scope", "shorttx"},
-		{result.DrillConnectionHeld, "pool-wait", "shorttx"},
-		{result.DrillNoLimit, "bulkhead", "bulkhead"},
-		{result.DrillNoTimeout, "breaker", "breaker"},
-		{result.DrillRetryAmplification, "retry-storm", "retrybudget"},
-		{result.DrillWorkersExhausted, "workers", "bulkhead"},
+		{"crash", "", ""},
+		{"call_in_transaction", "tx-scope", "shorttx"},
+		{"connection_held", "pool-wait", "shorttx"},
+		{"no_limit", "bulkhead", "bulkhead"},
+		{"no_timeout", "breaker", "breaker"},
+		{"retry_amplification", "retry-storm", "retrybudget"},
+		{"workers_exhausted", "workers", "bulkhead"},
 	} {
-		d.Findings = append(d.Findings, result.Finding{Cause: f[0], Lab: f[1], Recipe: f[2], Dependency: name, Evidence: "10 of 10.", Cost: "Reads stop."})
+		d.Findings = append(d.Findings, result.Finding{
+			Cause: f[0], Lab: f[1], Recipe: f[2], Dependency: name,
+			Title: "Something about " + name, Requests: []string{"buy"}, Evidence: "10 of 10.", Cost: "Reads stop.",
+			Suspects: []result.Suspect{{Stack: "Go", Look: "A client with no limit", Fix: "Add one"}},
+			Chart: &result.DrillChart{
+				Title: "Calls in flight to " + name, Caption: "They rise.", Unit: "calls", Step: 1, Phases: []result.Window{{Name: "hung", To: 2}},
+				Lines: []result.DrillLine{{Name: "calls in flight", Look: "typical", Values: []*float64{new(1.0), new(10.0)}}},
+			},
+		})
 	}
-	d.Findings[0].Queries = []string{awkwardQuery}
+	d.Findings[1].Queries = []string{awkwardQuery}
 	return d
 }

@@ -1,0 +1,88 @@
+package causes
+
+import (
+	"fmt"
+	"slices"
+
+	"headroom/loadtest/internal/drill/evidence"
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/stats"
+)
+
+var connectionHeld = cause{
+	name: "connection_held", check: "Database connections", title: "A database connection is held during the call to %s",
+	lab: "pool-wait", recipe: "shorttx",
+	suspects: suspects{
+		golang: [2]string{"A pool.Acquire or db.Conn whose release is deferred, or rows that are still open during the call", "Release it, or read the rows to their end, before the call"},
+		spring: [2]string{"Open-session-in-view, which is on by default and keeps the connection however short the transactions are; or @Transactional before the first statement", "Set spring.jpa.open-in-view=false, and call outside @Transactional"},
+		node:   [2]string{"A client from pool.connect() that is kept for the whole request, often by middleware", "Use pool.query for each statement"},
+		python: [2]string{"A connection for each request, as Django keeps and as Depends(get_db) often does", "Close or return it before the call"},
+	},
+	rule: inEachRound(func(r round) ruling {
+		switch {
+		case r.Pool.InTransaction:
+			return notTested("The open transaction holds the connection. Mend that and drill again, to see whether the connection is then given back.")
+		case r.Bound == evidence.ByPool:
+			return poolRanOut(r)
+		case r.SessionsFollowCalls():
+			return faulty(r.During(), r.Callers,
+				fmt.Sprintf("%s, the service had %s in the database, against %d in the baseline: it opened one for each call. %s", r.inFlight(), counted(r.Pool.Sessions, "session"), r.Pool.Before, shownAsIdle),
+				fmt.Sprintf("Each call keeps a connection that it does not use, so a slow %s uses up the pool or the database's max_connections.", r.Dependency))
+		case r.Bound == evidence.ByShared:
+			return r.unclear()
+		case !r.Database.Named:
+			return notTested("%s", r.Pool.Unseen)
+		case !r.Pool.Seen():
+			return notDecided("%s", r.Pool.Unseen)
+		case len(r.Callers) == 0:
+			return r.tooLowARate()
+		case r.Other.Stalled() && !r.Capped:
+			return notDecided("%s, %s, but the calls had not levelled off as they do at a full pool. Raise the rate of %s, or use a quieter machine.", r.inFlight(), r.Other, r.Named(r.Callers...))
+		case r.Database.Pooled:
+			return notTested("The database is behind a pooler such as PgBouncer, whose sessions are not the service's connections. The service's own pool did not run out.")
+		}
+		return worst(stats.Each(r.Handlers(), func(requests []int) ruling { return moreCallsThanSessions(r, requests) }))
+	}),
+	chart: func(t *trial) chart {
+		return chart{
+			title: "Calls in flight to " + t.Dependency + ", and the database's sessions", unit: "count",
+			caption: "The calls never outnumber the sessions, because each needs one. Requests that do not call it then wait.",
+			lines:   []line{t.callsInFlight(), t.sampled(sessionsLine, record.Sample.Sessions), t.unanswered(t.Bystanders(), "other requests waiting")},
+		}
+	},
+}
+
+const shownAsIdle = "PostgreSQL showed them as idle. That is a connection that is kept between statements, as open-session-in-view does, " +
+	"or a transaction that has not yet run one, as when @Transactional comes before the call."
+
+func poolRanOut(r round) ruling {
+	stalled := r.Other
+	if !stalled.Stalled() {
+		stalled = r.Health
+	}
+	text := fmt.Sprintf("%s. Meanwhile %s, though %s does not call %s.", r.levelledOff(), stalled, stalled.Name, r.Dependency)
+	if r.Health != nil && !r.Health.Stalled() {
+		text += fmt.Sprintf(" Workers were free: %s.", r.Health.AtFirst())
+	}
+	text += fmt.Sprintf(" The database had %s. %s", counted(r.Pool.Sessions, "session"), shownAsIdle)
+	return faulty(r.During(), r.Callers, text, fmt.Sprintf("Each call keeps a connection that it does not use. With %s in flight none was left, and every request that needs the database waits. %s",
+		counted(r.Height.Calls, "call"), r.fillsAfter(r.Busy())))
+}
+
+// moreCallsThanSessions is the only proof from outside that a request lets go of its connection.
+func moreCallsThanSessions(r round, requests []int) ruling {
+	busy, sessions := r.Busy(), r.Pool.Sessions
+	if len(r.Handlers()) > 1 {
+		busy -= r.OpenAtHeight(stats.Filter(r.Callers, func(i int) bool { return !slices.Contains(requests, i) }))
+	}
+	switch reader := r.PoolWitness(); {
+	case busy > sessions+1:
+		return sound("%s, the database had only %s, so the calls do not each hold one.", r.inFlight(), counted(sessions, "session"))
+	case busy >= sessions && reader != nil:
+		return sound("%s and %s in the database, %s, so the calls do not each hold one.", r.inFlight(), counted(sessions, "session"), reader.AtFirst())
+	case r.Bound == evidence.ByWorkers:
+		return r.hiddenBy()
+	}
+	return notTested("The database had %s, and %s never had more calls than that in flight. Each call may hold a connection without using up the pool. To tell, drill with a pool that is smaller than the limit on calls.",
+		counted(sessions, "session"), r.Named(requests...))
+}

@@ -1,0 +1,124 @@
+package evidence
+
+import (
+	"net/http"
+	"time"
+
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/stats"
+)
+
+// WellFor is how long a service must be as in its baseline to count as recovered.
+const WellFor = 1500 * time.Millisecond
+
+// latest returns a request's exchanges that show how it fares now. It is nil if too few have been sent since a time.
+func (e *Evidence) latest(request int, since record.Time) []record.Exchange {
+	judged := stats.Filter(e.Sent(record.Span{From: since, To: e.To}, request), func(x record.Exchange) bool { return x.Done() || e.Late(x) })
+	enough := max(1, int(e.Rates[request]*WellFor.Seconds()*0.8))
+	if len(judged) < enough {
+		return nil
+	}
+	return judged[max(0, len(judged)-max(enough, 3)):]
+}
+
+func (e *Evidence) everyRequest(since record.Time, bad func(record.Exchange) bool) bool {
+	return len(e.requests(func(i int) bool {
+		latest := e.latest(i, since)
+		return latest == nil || stats.Share(latest, bad) > 0.2
+	})) == 0
+}
+
+// Well reports whether the record ends as its baseline was. The calls count too, since a service
+// with an open breaker may answer well from a fallback.
+func (e *Evidence) Well(since record.Time) bool {
+	return e.To-since >= WellFor && e.everyRequest(since, e.Suffered) && e.stillCalls(since)
+}
+
+// OnlySlower reports whether all is as in the baseline but the speed, as when a table has grown.
+func (e *Evidence) OnlySlower(since record.Time) bool {
+	return e.stillCalls(since) && e.everyRequest(since, func(x record.Exchange) bool {
+		return e.Wrong(x) || e.Waited(x) > e.Usual(x.Request, x.Sent).LateAfter()+2*time.Second
+	})
+}
+
+// Flow compares the calls of the last moments with the baseline's. It is 1 if there are too few to tell.
+func (e *Evidence) Flow(since record.Time) float64 {
+	baseline := e.baselineAt(since).Span
+	rate := float64(len(e.Arrived(baseline))) / baseline.Length().Seconds()
+	if rate < 1 {
+		return 1
+	}
+	window := max(WellFor, Seconds(4/rate))
+	return float64(len(e.Arrived(record.Span{From: max(since, e.To-window), To: e.To}))) / (rate * window.Seconds())
+}
+
+func (e *Evidence) stillCalls(since record.Time) bool {
+	for _, i := range e.Callers() {
+		lately := record.Span{From: since, To: e.To}.Last(max(WellFor, Seconds(1.5/e.Rates[i])))
+		for _, step := range e.Uses[i].Steps {
+			if e.Uses[i].Always && len(e.Arrived(lately, step.Route)) == 0 {
+				return false
+			}
+		}
+	}
+	return e.Flow(since) >= 0.7
+}
+
+// Ailing returns the request that fares worst at the end of the record, among some, and its last exchanges if over a fifth suffer.
+func (e *Evidence) Ailing(since record.Time, requests []int) (worst int, latest []record.Exchange) {
+	most := 0.2
+	for _, i := range requests {
+		if own := e.latest(i, since); stats.Share(own, e.Suffered) > most {
+			worst, latest, most = i, own, stats.Share(own, e.Suffered)
+		}
+	}
+	return worst, latest
+}
+
+// Down reports whether the service has died and not come back.
+func (e *Evidence) Down() bool {
+	deaths := e.Deaths()
+	return len(deaths) > 0 && deaths[len(deaths)-1].Down == record.Never
+}
+
+// Hopeless reports whether waiting longer for a recovery can show nothing more.
+func (e *Evidence) Hopeless(p record.Phase) bool {
+	const restart, backlog = 30 * time.Second, 20 * time.Second
+	if p.Recovery.Length() <= backlog {
+		return false
+	} else if e.Down() {
+		return p.Recovery.Length() > restart
+	}
+	// A breaker never fails a request that does not call the dependency. A health route may report it, at once.
+	bystander, latest := e.Ailing(p.Recovery.From, e.Bystanders())
+	poisoned := latest != nil && (!e.Requests[bystander].Health || stats.Share(latest, e.Late) > 0.5)
+	return poisoned && len(e.Arrived(p.Recovery.Last(backlog))) == 0
+}
+
+// Withheld is how long after a phase the service made no call, as while a breaker is open.
+func (e *Evidence) Withheld(p record.Phase) (longest time.Duration) {
+	last := p.To
+	for _, c := range e.Arrived(p.Recovery) {
+		longest, last = max(longest, c.Arrived-last), c.Arrived
+	}
+	return longest
+}
+
+// Errors counts the calls that were answered with a 5xx.
+func (e *Evidence) Errors() int {
+	return stats.Count(e.Calls, func(c record.Call) bool { return c.End == record.Failed && c.Status >= http.StatusInternalServerError })
+}
+
+// ErrorsForLeak is how many errors show a leak in one of thirty.
+const ErrorsForLeak = 250
+
+// Shrunk returns the heights after the errors, if the first of them is clearly under the one before.
+func (r *Round) Shrunk() (after []Height) {
+	for _, p := range r.PhasesOf(record.SlowAgain) {
+		after = append(after, r.HeightIn(p))
+	}
+	if len(after) == 0 || !after[0].Capped || after[0].Peak > r.InSlow.Peak-max(1, r.InSlow.Peak/20) {
+		return nil
+	}
+	return after
+}

@@ -1,0 +1,175 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/stats"
+)
+
+// Bound is what stopped the calls in flight from rising.
+type Bound int
+
+// The bounds.
+const (
+	// Unbounded calls rose as far as the load pushed them.
+	Unbounded Bound = iota
+	// OwnLimit is a limit on this dependency alone: the rest of the service stayed well.
+	OwnLimit
+	ByPool
+	ByWorkers
+	// ByShared is something that other requests need too, and Unclear may also be a limit of its own.
+	ByShared
+	Unclear
+)
+
+// A Round is the slow and the hung phase of some routes, with the measurements that several causes share.
+type Round struct {
+	*Evidence
+	Routes     []string
+	Slow, Hung record.Phase
+	// Callers are the requests that call the routes. Later is true if one of them does not wait for its call.
+	Callers []int
+	Later   bool
+	// parallel is how many calls one request has in flight at once.
+	parallel float64
+	// atWork is how many of the callers' requests are open in the baseline.
+	atWork int
+	// InFlight counts the calls, and Open the callers' requests.
+	InFlight, Open Level
+
+	// Height is the higher of the two phases'.
+	Height
+	InSlow, InHung Height
+	Pool           Pool
+	// Other is the request that says most about a pool, and Health the health route. Either may be nil.
+	Other, Health *Witness
+	Bound         Bound
+}
+
+// Round measures one of the trial's rounds, as far as it has been run.
+func (e *Evidence) Round(index int) *Round {
+	r := &Round{Evidence: e, Routes: e.Rounds[index]}
+	r.Callers = e.Callers(r.Routes...)
+	for _, p := range e.Phases {
+		if p.Round == index && p.Kind == record.Slow {
+			r.Slow = p
+		} else if p.Round == index && p.Kind == record.Hung {
+			r.Hung = p
+		}
+	}
+	for _, i := range r.Callers {
+		parallel, _ := r.fanOut(i)
+		r.parallel += parallel * e.Rates[i] / e.Rate(r.Callers)
+		r.Later = r.Later || slices.ContainsFunc(e.Uses[i].To(r.Routes...), func(s record.Step) bool { return s.Later })
+	}
+	r.parallel = max(1, r.parallel)
+	r.InFlight, r.Open = LevelOf(e.Arrived(e.Span, r.Routes...)), LevelOf(e.Sent(e.Span, r.Callers...))
+	r.atWork = r.Open.Usual(e.baselineAt(r.Slow.From).Span)
+	r.InSlow, r.InHung = r.HeightIn(r.Slow), r.HeightIn(r.Hung)
+	r.Height = higher(r.InSlow, r.InHung)
+	r.Pool = r.measurePool()
+	r.Other, r.Health = r.witnesses()
+	r.Bound = r.findBound()
+	return r
+}
+
+// higher joins two heights if they are the same one.
+func higher(slow, hung Height) Height {
+	high, low := hung, slow
+	if slow.Peak > hung.Peak {
+		high, low = slow, hung
+	}
+	if low.Peak >= high.Peak-max(1, high.Peak/10) {
+		if low.Capped && !high.Capped || low.Capped && low.Calls > high.Calls {
+			high.Calls = low.Calls
+		}
+		high.Capped = (high.Capped || low.Capped) && !hung.Abandoned
+		high.Demand, high.ticks = max(high.Demand, low.Demand), slices.Concat(slow.ticks, hung.ticks)
+	}
+	return high
+}
+
+// Busy is how many requests were in a call at the height.
+func (r *Round) Busy() int { return int(math.Round(float64(r.Height.Calls) / r.parallel)) }
+
+// During is the time from the round's first phase to the end of its last recovery.
+func (r *Round) During() record.Span {
+	return record.Span{From: r.Slow.From, To: max(r.Slow.Whole().To, r.Hung.Whole().To)}
+}
+
+// Pushed reports whether the calls went high enough for a quiet service to mean something.
+func (r *Round) Pushed() bool { return r.Capped || r.Peak > r.LimitWithin }
+
+// CallRate is how many calls each second of the dependency's latency puts in flight.
+func (r *Round) CallRate() float64 { return r.Rate(r.Callers) * r.parallel }
+
+func (r *Round) findBound() Bound {
+	p := r.Pool
+	// A row lock lets few calls through, and the rest of the pool waits for it.
+	poolFull := p.Seen() && (p.Matches || p.InTransaction && p.Blocked > 0)
+	switch {
+	case !r.Capped:
+		return Unbounded
+	case r.HealthHangs():
+		if poolFull && r.Requests[r.Health.Request].UsesDatabase && !r.Outnumbered() {
+			return ByPool
+		}
+		return ByWorkers
+	case r.Other.Stalled():
+		switch {
+		case poolFull || p.InTransaction:
+			return ByPool
+		case r.Other.CallsAnother || !p.Seen():
+			return ByShared
+		case r.Outnumbered():
+			return ByWorkers
+		case r.Health != nil && r.Requests[r.Other.Request].UsesDatabase:
+			return ByPool
+		}
+		return ByShared
+	case poolFull && p.InTransaction && p.Blocked > 0, poolFull && r.PoolWitness() == nil, r.Other == nil && r.Health == nil:
+		return Unclear
+	}
+	return OwnLimit
+}
+
+// HealthHangs reports whether the health route stalled as soon as the calls levelled off. It leaves out one that
+// only reports the dependency as down, at once.
+func (r *Round) HealthHangs() bool {
+	h := r.Health
+	return h.Stalled() && (h.Typical > r.Usual(h.Request, r.Slow.From).LateAfter() || r.Other.Stalled() || r.Other == nil && !r.failsWithDependency(h.Request))
+}
+
+// PoolWitness is a request that stayed well though it needs a connection.
+func (r *Round) PoolWitness() *Witness {
+	for _, w := range []*Witness{r.Other, r.Health} {
+		if w != nil && !w.Stalled() && r.Requests[w.Request].UsesDatabase {
+			return w
+		}
+	}
+	return nil
+}
+
+// Handlers groups the callers by their method and path, since those that share them run the same code.
+func (r *Round) Handlers() (groups [][]int) {
+	for _, i := range r.Callers {
+		a := r.Requests[i]
+		same := slices.IndexFunc(groups, func(group []int) bool {
+			b := r.Requests[group[0]]
+			return a.Method == b.Method && a.Path == b.Path && a.Port == b.Port
+		})
+		if same < 0 {
+			groups = append(groups, []int{i})
+		} else {
+			groups[same] = append(groups[same], i)
+		}
+	}
+	return groups
+}
+
+// OpenAtHeight is how many of some requests were unanswered while the calls were at their height.
+func (r *Round) OpenAtHeight(requests []int) int {
+	return stats.Median(stats.Each(r.Height.ticks, LevelOf(r.Sent(r.Span, requests...)).At)) - int(float64(r.atWork)*r.Rate(requests)/r.Rate(r.Callers))
+}

@@ -1,0 +1,117 @@
+package drill
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"headroom/loadtest/internal/drill/evidence"
+	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/send"
+	"headroom/loadtest/internal/drill/standin"
+	"headroom/loadtest/internal/stats"
+)
+
+// failing describes a request that fails with no dependency disturbed. log has its exchanges since a time.
+func (r *runner) failing(how string, log []record.Exchange, since record.Time) error {
+	request, failed := r.requests[log[0].Request], stats.Filter(log, func(x record.Exchange) bool { return !x.Succeeded() })
+	first := r.sender.FirstFailure(log[0].Request)
+	step := fmt.Sprintf("%s %s", cmp.Or(first.Method, request.Method), cmp.Or(first.URL, request.URL))
+	return fmt.Errorf("the baseline fails: %s, with no dependency disturbed, %d of %d %q requests failed at %s: %s. %s",
+		how, len(failed), len(log), request.Name, step, evidence.Fates(failed), r.explain(first, since))
+}
+
+// explain shows a failure, and names its likeliest cause.
+func (r *runner) explain(failed send.Example, since record.Time) (text string) {
+	if failed.Body != "" {
+		text = fmt.Sprintf("The first answer was: %s\n", failed.Body)
+	}
+	if failed.Status != 0 {
+		if ours := r.standInTrouble(since); ours != "" {
+			return text + ours
+		}
+	}
+	if failed.Status < http.StatusInternalServerError {
+		return text + r.advice(failed)
+	}
+	if uncalled := r.uncalled(0); uncalled != "" {
+		return text + "If this request needs it, the cause is that " + uncalled
+	}
+	return text + "Check that the service accepts the dependency's reply, that no breaker is still open, and that the rate is not too high. Its log should say which"
+}
+
+func (r *runner) advice(failed send.Example) string {
+	switch status := failed.Status; {
+	case failed.Failure == record.Refused:
+		return r.whyRefused(failed.URL)
+	case failed.Failure == record.UnknownHost:
+		return "No such host was found. Correct the URL"
+	case failed.Failure == record.BadCertificate:
+		return fmt.Sprintf("The service's certificate is not trusted (%s). Set SSL_CERT_FILE to a file that holds the certificate of its issuer", failed.Detail)
+	case failed.Failure == record.OutOfSockets:
+		return "This machine is out of sockets. Raise ulimit -n, or lower the rate"
+	case failed.Failure == record.Broken:
+		return fmt.Sprintf("The error was: %s. Check that the URL's scheme and port are the service's, and read its log", failed.Detail)
+	case failed.Failure == record.Lacks:
+		return fmt.Sprintf("It has %s", failed.Detail)
+	case status == 0:
+		return "No answer came in time. If a rate is given, lower it or leave it out. Otherwise read the service's log"
+	case status < http.StatusMultipleChoices:
+		return fmt.Sprintf("If %d is a success, add it to expect", status)
+	case status < http.StatusBadRequest:
+		return fmt.Sprintf("That is %s, and the drill follows none. If it is the success, add expect: [%d]. If it leads to a login page, add login", cmp.Or(failed.Detail, "a redirect"), status)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return "Check the credentials under headers or login. A form may also need a CSRF token, which before can save"
+	case status == http.StatusConflict:
+		return "If each request needs a key or a name of its own, write " + file.Fresh + " in its place"
+	case status == http.StatusTooManyRequests:
+		return "If that is a rate limit, raise it for the drill. Otherwise lower the rate"
+	}
+	return "Correct the request's URL, method, headers or body"
+}
+
+// whyRefused tries the other loopback address, since a service that is told localhost may take only one of the two.
+func (r *runner) whyRefused(address string) string {
+	u, _ := url.Parse(address) // the file's reader has
+	if ip := net.ParseIP(u.Hostname()); ip.IsLoopback() {
+		other := net.JoinHostPort("::1", portOf(u))
+		if ip.To4() == nil {
+			other = net.JoinHostPort("127.0.0.1", portOf(u))
+		}
+		if conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(r.ctx, "tcp", other); err == nil {
+			_ = conn.Close() // nothing was sent
+			return fmt.Sprintf("The connection was refused, but something listens on %s. Write that, or localhost, in the URL", other)
+		}
+	}
+	return "The connection was refused, so nothing listens there. Start the service, or correct the URL's port"
+}
+
+// standInTrouble is a failure on our side of a dependency, which would explain the service's.
+func (r *runner) standInTrouble(since record.Time) string {
+	for _, s := range r.standIns {
+		calls := s.Calls(since)
+		switch {
+		case stats.Share(calls, func(c record.Call) bool {
+			return c.End == record.UpstreamDown || c.Status >= http.StatusMultipleChoices
+		}) > 0.1 && s.Trouble() != "":
+			return fmt.Sprintf("The upstream of %s %s", s.Name, s.Trouble())
+		case stats.Share(calls, func(c record.Call) bool { return c.End == record.TooLarge }) > 0.1:
+			return fmt.Sprintf("The calls to %s have bodies over the ceiling of %d bytes. Send a smaller request", s.Name, standin.MaxCallBody)
+		}
+	}
+	return ""
+}
+
+// uncalled describes a dependency that has had no call since a time, if there is one.
+func (r *runner) uncalled(since record.Time) string {
+	for _, s := range r.standIns {
+		if len(s.Calls(since)) == 0 {
+			return fmt.Sprintf("dependency %s was never called. Point the service's URL for it at http://%s and restart the service", s.Name, s.Dependency.Listen)
+		}
+	}
+	return ""
+}

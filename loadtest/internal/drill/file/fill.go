@@ -1,0 +1,58 @@
+package file
+
+import (
+	"encoding/json"
+	"html"
+	"maps"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Fresh stands, in a request's URL, headers and body, for a UUID that is new each time it is sent.
+const Fresh = "{{fresh}}"
+
+// placeholder matches {{fresh}}, {{digits:10}}, and the name of a saved or a listed value.
+var placeholder = regexp.MustCompile(`\{\{([\w-]+|digits:\d+)\}\}`)
+
+// Fill replaces each placeholder that has a value, escaped to fit where it stands. Any other stays as it is.
+func (s Step) Fill(value func(name string) (string, bool)) Step {
+	fill := func(text string, escape func(string) string) string {
+		return placeholder.ReplaceAllStringFunc(text, func(found string) string {
+			if v, ok := value(strings.Trim(found, "{}")); ok {
+				return escape(v)
+			}
+			return found
+		})
+	}
+	unchanged := func(v string) string { return v }
+
+	path, query, hasQuery := strings.Cut(s.URL, "?")
+	if s.URL = fill(path, inPath); hasQuery {
+		s.URL += "?" + fill(query, inQuery)
+	}
+	switch kind := strings.ToLower(s.Headers["Content-Type"]); {
+	case strings.Contains(kind, "json"):
+		s.Body = fill(s.Body, inJSON)
+	case strings.Contains(kind, "x-www-form-urlencoded"):
+		s.Body = fill(s.Body, inQuery)
+	case strings.Contains(kind, "xml"):
+		s.Body = fill(s.Body, html.EscapeString)
+	default:
+		s.Body = fill(s.Body, unchanged)
+	}
+	s.Headers = maps.Clone(s.Headers)
+	for name, text := range s.Headers {
+		s.Headers[name] = fill(text, unchanged)
+	}
+	return s
+}
+
+func inPath(value string) string { return (&url.URL{Path: value}).EscapedPath() }
+
+func inQuery(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
+
+func inJSON(value string) string {
+	quoted, _ := json.Marshal(value) // a string: cannot fail
+	return string(quoted[1 : len(quoted)-1])
+}

@@ -1,0 +1,54 @@
+package drill
+
+import (
+	"time"
+
+	"headroom/loadtest/internal/drill/evidence"
+	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/standin"
+)
+
+const (
+	// slowerAfter is how long a service that answers everything rightly may stay slower than it was, before that is its new baseline.
+	slowerAfter = 10 * time.Second
+	// closeWithin is how long a breaker that has sent its probe gets to close.
+	closeWithin = 10 * time.Second
+	// backlogWithin is the wait for calls that the service still owes.
+	backlogWithin = 15 * time.Second
+)
+
+// recover ends the latest phase, and waits under the usual load until the service answers and calls as in its baseline.
+func (t *trial) recover() bool {
+	t.look()
+	t.standIn.Set(standin.Behaviour{})
+	if kind := t.latest().Kind; kind == record.Alone || kind == record.Retrying {
+		t.sender.Steady(t.Rates)
+	}
+	since := t.clock()
+	t.latest().Recovery = record.Span{From: since, To: since}
+	var well, slower, rejected, told bool
+	t.await(file.MaxDuration, 2*lookEvery, func() bool {
+		e, p := t.look(), *t.latest()
+		waited := p.Recovery.Length()
+		if well = e.Well(since); !well && waited > slowerAfter+t.slowest() {
+			slower = e.OnlySlower(since)
+		}
+		if !well && !told && waited > 2*evidence.WellFor+t.slowest() {
+			told = true
+			t.say("Waiting up to %s for the service to recover", evidence.Spoken(t.Trial.RecoverWithin))
+		}
+		p.Recovered = well || slower
+		_, rejected = e.RejectionIn(p)
+		probed := len(e.Arrived(p.Recovery.Last(closeWithin))) > 0 && waited < t.Trial.RecoverWithin+closeWithin
+		return p.Recovered || rejected || e.Hopeless(p) || waited >= t.Trial.RecoverWithin && !probed
+	})
+	if t.latest().Recovered = well || slower; !t.latest().Recovered || rejected {
+		return false
+	}
+	t.await(backlogWithin, lookEvery, func() bool { return t.look().Flow(since) < 1.3 })
+	if slower {
+		t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: record.Span{From: since, To: t.clock()}.Last(slowerAfter / 3), Recovered: true})
+	}
+	return true
+}

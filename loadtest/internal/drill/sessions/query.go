@@ -1,0 +1,97 @@
+package sessions
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"headroom/loadtest/internal/drill/record"
+)
+
+// ourName is our application_name.
+const ourName = "headroom-drill"
+
+// The states of a session that matter here.
+const (
+	idleInTransaction = "idle in transaction"
+	// hidden belongs to a user whose sessions ours has no right to see.
+	hidden = "hidden"
+	// untracked has track_activities off.
+	untracked = "disabled"
+)
+
+// activity is one message with its own transaction, since PgBouncer keeps no setting or prepared
+// statement from one transaction to the next. A hidden session has no backend_type either.
+const activity = `
+BEGIN READ ONLY;
+SET LOCAL statement_timeout = '2s';
+SELECT coalesce(json_agg(s), '[]'), pg_backend_pid() FROM (
+	SELECT usename AS "user", application_name AS application,
+		CASE WHEN state IS NULL AND query = '<insufficient privilege>' THEN 'hidden'
+			WHEN state LIKE 'idle in transaction%' THEN 'idle in transaction'
+			ELSE state END AS state,
+		extract(epoch FROM clock_timestamp() - state_change) AS in_state,
+		extract(epoch FROM clock_timestamp() - xact_start) AS in_transaction,
+		wait_event_type = 'Lock' AS waits_for_lock,
+		CASE WHEN xact_start IS NOT NULL THEN query END AS query
+	FROM pg_catalog.pg_stat_activity
+	WHERE datname = current_database() AND usesysid IS NOT NULL
+		AND coalesce(backend_type, 'client backend') = 'client backend'
+		AND pid <> pg_backend_pid() AND application_name IS DISTINCT FROM '` + ourName + `'
+) s;
+COMMIT`
+
+// A session is one row of activity. Its times are in seconds.
+type session struct {
+	User, Application, State, Query string
+	InState                         float64  `json:"in_state"`
+	InTransaction                   *float64 `json:"in_transaction"`
+	WaitsForLock                    bool     `json:"waits_for_lock"`
+}
+
+func (s session) program() program { return program{s.User, s.Application} }
+
+// A reading is the answer to activity, and when it was asked for.
+type reading struct {
+	record.Span
+	sessions []session
+	pooled   bool
+}
+
+func (w *Watcher) query(ctx context.Context) (found reading, err error) {
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	if w.conn == nil {
+		if w.conn, err = pgconn.ConnectConfig(ctx, w.config); err != nil {
+			return found, err
+		}
+	}
+	found.From = w.clock()
+	results, err := w.conn.Exec(ctx, activity).ReadAll()
+	if found.To = w.clock(); err != nil {
+		return found, err
+	}
+	selected := slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) == 1 && len(r.Rows[0]) == 2 })
+	if selected < 0 {
+		return found, errors.New("pg_stat_activity gave no answer")
+	}
+	row := results[selected].Rows[0]
+	// A pooler makes up the process id that it tells a client.
+	found.pooled = string(row[1]) != fmt.Sprint(w.conn.PID())
+	return found, json.Unmarshal(row[0], &found.sessions)
+}
+
+func (w *Watcher) disconnect() {
+	if w.conn == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = w.conn.Close(ctx) // the socket is closed either way
+	w.conn = nil
+}

@@ -1,0 +1,86 @@
+package drill
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"os"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/standin"
+)
+
+// StandBy runs only the stand-ins, undisturbed, until ctx ends. It tells listening of each.
+func StandBy(ctx context.Context, d *file.Drill, listening func(name, address string)) error {
+	trust, err := trustedRoots()
+	if err != nil {
+		return err
+	}
+	_, stop, err := listen(ctx, d, record.StartClock(), trust)
+	if err != nil {
+		return hidden(d, err)
+	}
+	defer stop()
+	for _, dependency := range d.Dependencies {
+		listening(dependency.Name, d.Secrets.Hide(dependency.Listen))
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// listen starts a stand-in for each dependency. stop answers every held call, and returns when the ports are free.
+func listen(ctx context.Context, d *file.Drill, clock record.Clock, trust *tls.Config) (standIns []*standin.StandIn, stop func(), _ error) {
+	ctx, release := context.WithCancel(ctx)
+	var closers []func()
+	stop = func() {
+		release()
+		for _, closer := range closers {
+			closer()
+		}
+	}
+	for _, dependency := range d.Dependencies {
+		s, err := standin.New(ctx, dependency, clock, d.Secrets, trust)
+		var closer func()
+		if err == nil {
+			_, closer, err = s.Listen()
+		}
+		if err != nil {
+			stop()
+			return nil, nil, err
+		}
+		standIns, closers = append(standIns, s), append(closers, closer)
+	}
+	return standIns, stop, nil
+}
+
+// trustedRoots adds SSL_CERT_FILE to the system's certificates. Go itself reads that variable only on some systems.
+func trustedRoots() (*tls.Config, error) {
+	name := os.Getenv("SSL_CERT_FILE")
+	if name == "" {
+		return &tls.Config{}, nil
+	}
+	certificates, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("SSL_CERT_FILE: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return nil, err
+	}
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("SSL_CERT_FILE: %s holds no certificate in PEM form", name)
+	}
+	return &tls.Config{RootCAs: roots}, nil
+}
+
+// withRoots trusts those certificates for the database too, unless its URL names its own.
+func withRoots(config *pgconn.Config, trust *tls.Config) *pgconn.Config {
+	if config = config.Copy(); config.TLSConfig != nil && config.TLSConfig.RootCAs == nil {
+		config.TLSConfig.RootCAs = trust.RootCAs
+	}
+	return config
+}

@@ -1,0 +1,79 @@
+package standin
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"headroom/loadtest/internal/drill/record"
+)
+
+// Behaviour is how a stand-in treats the calls that arrive. The zero value answers them at once.
+type Behaviour struct {
+	// Routes chooses the calls. With none, all are chosen.
+	Routes []string
+	// OnlyNew leaves out a call that repeats one from before, as a reconciler's does.
+	OnlyNew bool
+	// Skip is how many of the chosen calls pass first. Times, if set, is how many are disturbed after those.
+	Skip, Times int
+
+	// Delay comes before the answer or the fault.
+	Delay time.Duration
+	// Faults are given in turn.
+	Faults []record.Fault
+	// RetryAfter adds that header to a 429 and a 503.
+	RetryAfter bool
+}
+
+// treatment is what becomes of one call.
+type treatment struct {
+	delay      time.Duration
+	fault      record.Fault
+	retryAfter bool
+	// over is closed when the behaviour is replaced, which ends a delay or a hang.
+	over <-chan struct{}
+}
+
+// spell is a behaviour while it lasts.
+type spell struct {
+	Behaviour
+	// oldKeys is the highest key from before it, and chosen how many calls it has chosen.
+	oldKeys, chosen int
+	over            chan struct{}
+}
+
+func (s *spell) treat(c record.Call) treatment {
+	if !record.Matches(s.Routes, c.Route) || s.OnlyNew && c.Key <= s.oldKeys {
+		return treatment{}
+	}
+	n := s.chosen - s.Skip
+	s.chosen++
+	if n < 0 || s.Times > 0 && n >= s.Times {
+		return treatment{}
+	}
+	t := treatment{delay: s.Delay, retryAfter: s.RetryAfter, over: s.over}
+	if len(s.Faults) > 0 {
+		t.fault = s.Faults[n%len(s.Faults)]
+	}
+	return t
+}
+
+var (
+	word    = regexp.MustCompile(`^[A-Za-z_.:$-]{0,32}$`)
+	version = regexp.MustCompile(`^(?:v\d{1,2}(?:(?:alpha|beta)\d?)?|oauth2)$`)
+)
+
+// maxSegments keeps a route short enough to print.
+const maxSegments = 12
+
+// routeOf puts * for each segment that may be an id, so that the calls of one line of code have one route.
+func routeOf(method string, u *url.URL) string {
+	segments := strings.SplitN(u.EscapedPath(), "/", maxSegments)
+	for i, segment := range segments {
+		if !word.MatchString(segment) && !version.MatchString(segment) {
+			segments[i] = "*"
+		}
+	}
+	return method + " " + strings.Join(segments, "/")
+}
