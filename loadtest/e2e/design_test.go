@@ -18,25 +18,74 @@ import (
 
 const internal = "headroom/loadtest/internal/"
 
-// design lists the folders of internal, each with the other folders that it may import.
-var design = []struct{ folder, mayImport string }{
+// design lists every package of internal, each with those that it may import. All may import stats.
+var design = []struct{ pkg, mayImport string }{
+	{"stats", ""},
+
+	// Describe a lab and its result.
 	{"spec", ""},
+	{"catalog", ""},
+	{"yamlfile", ""},
+	{"labfile", "spec catalog yamlfile"},
 	{"result", "spec"},
-	{"diagnose", "spec result"},
-	{"report", "spec result diagnose"},
-	{"dashboards", "result"},
-	{"starter", ""},
+
+	// Run things.
 	{"shop", ""},
-	{"stack", "spec shop"},
+	{"relay", ""},
+	{"stack", "catalog"},
 	{"load", "spec stack"},
-	{"model", "spec"},
-	{"metrics", "spec result stack load model"},
-	{"verify/audit", "stack"},
-	{"run", "spec result stack load model metrics diagnose verify/audit"},
-	{"verify", "spec result shop stack load model metrics verify/audit"},
-	{"live", "spec result report shop stack load metrics diagnose"},
-	{"workshop", "spec result report shop stack metrics verify/audit run"},
-	{"cli", "spec result report stack load model metrics diagnose verify/audit run verify live workshop starter"},
+
+	// Measure and predict. Nothing that measures knows the model.
+	{"scrape", "stack"},
+	{"blocked", ""},
+	{"observe", "spec result stack scrape blocked"},
+	{"machine", "spec result stack load scrape"},
+	{"figures", "spec catalog result load scrape"},
+	{"model", "spec catalog"},
+
+	// Judge.
+	{"audit", "stack"},
+	{"diagnose", "spec result"},
+	{"run", "spec catalog labfile result stack load scrape observe machine figures model audit diagnose"},
+
+	// Show. None of these runs anything.
+	{"render", ""},
+	{"render/chart", "result render"},
+	{"lesson", "spec catalog labfile render"},
+	{"report", "spec result render render/chart lesson"},
+	{"course", "spec diagnose render lesson report"},
+
+	// The drill. Its verdict follows from the record alone.
+	{"drill/secret", ""},
+	{"drill/record", ""},
+	{"drill/file", "yamlfile drill/secret"},
+	{"drill/send", "drill/secret drill/record drill/file"},
+	{"drill/standin", "drill/secret drill/record drill/file"},
+	{"drill/sessions", "drill/secret drill/record"},
+	{"drill/evidence", "drill/record"},
+	{"drill/causes", "result render drill/record drill/file drill/evidence"},
+	{"drill/page", "spec result render render/chart lesson"},
+	{"drill", "render drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
+
+	// The other commands.
+	{"archive", "spec result render report course drill/page"},
+	{"live", "spec catalog result stack load observe diagnose"},
+	{"mystery", "spec catalog result machine diagnose"},
+	{"console", "spec catalog labfile result stack load scrape observe machine diagnose render lesson course archive live mystery"},
+	{"workshop", "spec catalog labfile result shop stack scrape machine audit run archive"},
+	{"sheet", ""},
+	{"bench", "spec catalog stack load scrape machine figures model audit sheet"},
+	{"chaos", "catalog shop relay stack scrape audit sheet"},
+	{"doctor", "stack load"},
+	{"starter", ""},
+	{"dashboards", "result"},
+	{"cli", "spec catalog labfile result stack load blocked model audit diagnose run report course drill drill/file drill/causes drill/page " +
+		"archive live mystery console workshop sheet bench chaos doctor starter"},
+
+	// Only tests import these.
+	{"browsertest", ""},
+	{"result/resulttest", "result"},
+	{"stack/stacktest", "shop stack"},
 }
 
 // imports returns what each package of internal imports, without its tests.
@@ -60,33 +109,31 @@ func imports(t *testing.T) map[string][]string {
 	return byPackage
 }
 
-// folderOf counts a subfolder as part of its parent. The audit stands alone, since every run ends with it.
-func folderOf(pkg string) string {
-	if pkg == "verify/audit" {
-		return pkg
-	}
-	folder, _, _ := strings.Cut(pkg, "/")
-	return folder
-}
-
 func TestImportsRunOneWay(t *testing.T) {
 	allowed := map[string][]string{}
 	for _, d := range design {
 		for other := range strings.FieldsSeq(d.mayImport) {
-			assert.Contains(t, allowed, other, "%s may import only folders that are listed before it", d.folder)
+			assert.Contains(t, allowed, other, "%s may import only packages that are listed before it", d.pkg)
 		}
-		allowed[d.folder] = append(strings.Fields(d.mayImport), d.folder)
+		allowed[d.pkg] = append(strings.Fields(d.mayImport), "stats")
 	}
-	found := map[string]bool{}
-	for pkg, paths := range imports(t) {
-		found[folderOf(pkg)] = true
+	all := imports(t)
+	for pkg, paths := range all {
 		for _, imported := range paths {
 			if other, ours := strings.CutPrefix(imported, internal); ours {
-				assert.Contains(t, allowed[folderOf(pkg)], folderOf(other), "%s must not import %s", pkg, other)
+				assert.Contains(t, allowed[pkg], other, "%s must not import %s", pkg, other)
 			}
 		}
 	}
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(allowed)), slices.Collect(maps.Keys(found)), "the design lists every folder")
+	assert.ElementsMatch(t, slices.Collect(maps.Keys(allowed)), slices.Collect(maps.Keys(all)), "the design lists every package")
+}
+
+func TestTheArchitecturePageNamesEveryPackage(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	require.NoError(t, err)
+	for _, d := range design {
+		assert.True(t, strings.HasSuffix(d.pkg, "test") || strings.Contains(string(page), "`"+d.pkg+"`"), d.pkg)
+	}
 }
 
 func TestALabAndAResultArePlainData(t *testing.T) {

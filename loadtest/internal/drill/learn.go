@@ -149,9 +149,9 @@ func stepsOf(calls []record.Call, x record.Exchange) (steps []record.Step) {
 		}
 		turnEnds = min(turnEnds, c.Ended)
 		steps = append(steps, record.Step{
-Route: c.Route, Turn: turn, After: max(0, c.Arrived-x.Sent-time.Duration(turn)*traceDelay),
-Takes: max(0, min(c.Open().Length(), firstAnswerWithin)-traceDelay), Later: c.Ended > x.Ended,
-})
+			Route: c.Route, Turn: turn, After: max(0, c.Arrived-x.Sent-time.Duration(turn)*traceDelay),
+			Takes: max(0, min(c.Open().Length(), firstAnswerWithin)-traceDelay), Later: c.Ended > x.Ended,
+		})
 	}
 	return steps
 }

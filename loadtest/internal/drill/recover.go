@@ -36,12 +36,12 @@ func (t *trial) recover() bool {
 		}
 		if !well && !told && waited > 2*evidence.WellFor+t.slowest() {
 			told = true
-			t.say("Waiting up to %s for the service to recover", evidence.Spoken(t.Trial.RecoverWithin))
+			t.say("Waiting up to %s for the service to recover", evidence.Spoken(t.RecoverWithin))
 		}
 		p.Recovered = well || slower
 		_, rejected = e.RejectionIn(p)
-		probed := len(e.Arrived(p.Recovery.Last(closeWithin))) > 0 && waited < t.Trial.RecoverWithin+closeWithin
-		return p.Recovered || rejected || e.Hopeless(p) || waited >= t.Trial.RecoverWithin && !probed
+		probed := len(e.Arrived(p.Recovery.Last(closeWithin))) > 0 && waited < t.RecoverWithin+closeWithin
+		return p.Recovered || rejected || e.Hopeless(p) || waited >= t.RecoverWithin && !probed
 	})
 	if t.latest().Recovered = well || slower; !t.latest().Recovered || rejected {
 		return false

@@ -66,7 +66,7 @@ func poolRanOut(r round) ruling {
 	}
 	text += fmt.Sprintf(" The database had %s. %s", counted(r.Pool.Sessions, "session"), shownAsIdle)
 	return faulty(r.During(), r.Callers, text, fmt.Sprintf("Each call keeps a connection that it does not use. With %s in flight none was left, and every request that needs the database waits. %s",
-		counted(r.Height.Calls, "call"), r.fillsAfter(r.Busy())))
+		counted(r.Plateau, "call"), r.fillsAfter(r.Busy())))
 }
 
 // moreCallsThanSessions is the only proof from outside that a request lets go of its connection.

@@ -59,10 +59,10 @@ func waitingCallsCost(r round) string {
 
 func unlimited(r round, requests []int, calls int) ruling {
 	text := fmt.Sprintf("The %s grew with its latency to %d in flight, past the %d of limit_within, and", r.calls(), calls, r.LimitWithin)
-	switch {
-	case r.Bound == evidence.ByWorkers:
+	switch r.Bound {
+	case evidence.ByWorkers:
 		text += " stopped only when the workers ran out."
-	case r.Bound == evidence.OwnLimit:
+	case evidence.OwnLimit:
 		text = fmt.Sprintf("Other requests met a limit on %s, but %s did not: it had %d calls in flight, past the %d of limit_within.", r.Dependency, r.Named(requests...), calls, r.LimitWithin)
 	default:
 		text += fmt.Sprintf(" did not level off. The drill cannot tell whether there is a limit above %d. If there is, set limit_within to it.", calls)
@@ -77,7 +77,7 @@ func unlimited(r round, requests []int, calls int) ruling {
 func leftOpen(r round) ruling {
 	text := fmt.Sprintf("While %s hung, the service gave up on calls but left them open, and made new ones: %d were open at once, past the %d of limit_within.", r.Dependency, r.Peak, r.LimitWithin)
 	if r.InSlow.Capped {
-		text += fmt.Sprintf(" While it was only slow they levelled off at %d, so a limit counts only the calls that are still waited for.", r.InSlow.Calls)
+		text += fmt.Sprintf(" While it was only slow they levelled off at %d, so a limit counts only the calls that are still waited for.", r.InSlow.Plateau)
 	}
 	return faulty(r.During(), r.Callers, text, waitingCallsCost(r))
 }
@@ -89,7 +89,7 @@ func fellBehind(r round) ruling {
 		p = r.Slow
 	}
 	return notTested("The service answers first and calls later. The calls levelled off at %d, and in %s they fell %d behind the requests that had been answered. "+
-		"They wait in a queue that the drill cannot see: check that it has a bound, or that it is stored.", r.Height.Calls, spoken(p.Length()), r.Behind(p))
+		"They wait in a queue that the drill cannot see: check that it has a bound, or that it is stored.", r.Plateau, spoken(p.Length()), r.Behind(p))
 }
 
 // underTheLimit judges one handler, since another's limit makes the calls level off too.

@@ -22,8 +22,8 @@ func (t *trial) describe() result.DrillDependency {
 		d.Rates[request.Name] = t.Rates[i]
 	}
 	for _, r := range t.rounds {
-		if r.void == "" && r.Bound == evidence.OwnLimit && !r.Later && (d.Limit == nil || r.Height.Calls > *d.Limit) {
-			d.Limit = &r.Height.Calls
+		if r.void == "" && r.Bound == evidence.OwnLimit && !r.Later && (d.Limit == nil || r.Plateau > *d.Limit) {
+			d.Limit = &r.Plateau
 		}
 	}
 	if noLimit.rule(t).outcome == found {

@@ -103,12 +103,12 @@ func (r round) calls() string {
 
 // inFlight begins a sentence on the height.
 func (r round) inFlight() string {
-	return fmt.Sprintf("With %s to %s in flight", counted(r.Height.Calls, "call"), r.Dependency)
+	return fmt.Sprintf("With %s to %s in flight", counted(r.Plateau, "call"), r.Dependency)
 }
 
 // levelledOff begins a sentence on a plateau.
 func (r round) levelledOff() string {
-	return fmt.Sprintf("The %s levelled off at %d, where the load asked for %d", r.calls(), r.Height.Calls, r.Demand)
+	return fmt.Sprintf("The %s levelled off at %d, where the load asked for %d", r.calls(), r.Plateau, r.Demand)
 }
 
 // fillsAfter says at what latency the drill's rate keeps that many requests waiting.
@@ -138,12 +138,12 @@ func (r round) hiddenBy() ruling {
 	if what == "" {
 		return r.unclear()
 	}
-	return notTested("%s ran out with %s in flight, and one limit hides another. Mend that and drill again.", what, counted(r.Height.Calls, "call"))
+	return notTested("%s ran out with %s in flight, and one limit hides another. Mend that and drill again.", what, counted(r.Plateau, "call"))
 }
 
 // unclear is the ruling when the calls levelled off, and the drill cannot say at what.
 func (r round) unclear() ruling {
-	text := fmt.Sprintf("The %s levelled off at %d", r.calls(), r.Height.Calls)
+	text := fmt.Sprintf("The %s levelled off at %d", r.calls(), r.Plateau)
 	switch {
 	case r.Bound == evidence.Unclear && r.Pool.InTransaction:
 		return notTested("%s, perhaps at the transaction's locks or its pool. Mend that and drill again.", text)

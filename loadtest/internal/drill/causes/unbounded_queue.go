@@ -42,7 +42,7 @@ var unboundedQueue = cause{
 func waitsEnd(r round, requests []int) ruling {
 	switch q := r.QueueOf(requests); {
 	case q.Refused > 0:
-		return sound("With the limit of %d full, the service turned away %d of %d %s requests.", r.Height.Calls, min(q.Refused, q.Sent), q.Sent, r.Named(requests...))
+		return sound("With the limit of %d full, the service turned away %d of %d %s requests.", r.Plateau, min(q.Refused, q.Sent), q.Sent, r.Named(requests...))
 	case q.Longest > r.TimeoutWithin:
 		return faulty(q.Phase.Whole(), requests,
 			fmt.Sprintf("%s. The other %s requests waited ever longer, up to %s, and none of %d was refused within the %s of timeout_within. After %s, %d were waiting.",

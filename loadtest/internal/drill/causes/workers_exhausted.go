@@ -73,7 +73,7 @@ func workersToSpare(r round) ruling {
 
 func noWorkerLeft(r round) ruling {
 	text := r.levelledOff() + "."
-	cost := fmt.Sprintf("With %s in flight no worker is left, and requests that never call %s wait too. %s", counted(r.Height.Calls, "call"), r.Dependency, r.fillsAfter(r.Busy()))
+	cost := fmt.Sprintf("With %s in flight no worker is left, and requests that never call %s wait too. %s", counted(r.Plateau, "call"), r.Dependency, r.fillsAfter(r.Busy()))
 	if !r.HealthHangs() {
 		return faulty(r.During(), r.Callers, text+fmt.Sprintf(" Meanwhile %s. The database had only %s, so what they share with the calls is a pool of threads or a lock.",
 			r.Other, counted(r.Pool.Sessions, "session")), cost)

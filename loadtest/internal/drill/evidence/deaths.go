@@ -81,12 +81,13 @@ func (e *Evidence) lostTogether(group []record.Exchange, inFlight Level) bool {
 func (e *Evidence) deathAt(at record.Time, log []record.Exchange) Death {
 	d := Death{At: at, Down: record.Never}
 	for _, x := range log {
-		if x.Sent > at && x.Status != 0 && !lost(x) {
+		switch {
+		case x.Sent > at && x.Status != 0 && !lost(x):
 			d.Down = x.Sent - at
-			break
-		} else if x.Ended >= at && x.Failure == record.Refused {
+			return d
+		case x.Ended >= at && x.Failure == record.Refused:
 			d.Refused++
-		} else if x.Ended >= at-together && x.Sent <= at && lost(x) {
+		case x.Ended >= at-together && x.Sent <= at && lost(x):
 			d.Lost++
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 // Height is how high the calls in flight rose in a phase that held them up.
 type Height struct {
-	// Peak is the most calls that were open, and Calls the level at which they stayed.
-	Peak, Calls int
+	// Peak is the most calls that were open, and Plateau the level at which they stayed.
+	Peak, Plateau int
 	// Demand is how many the load would have put in flight with nothing in its way, and Capped is true
 	// if the calls stayed clearly under it.
 	Demand int
@@ -64,7 +64,7 @@ func (r *Round) HeightIn(p record.Phase) (h Height) {
 	if h.Peak = r.InFlight.Peak(p.Span); h.Peak == 0 {
 		return h
 	}
-	h.Calls = h.Peak
+	h.Plateau = h.Peak
 	h.ticks = stats.Filter(ticks(p.Span), func(t record.Time) bool { return r.InFlight.At(t) >= max(1, h.Peak-max(1, h.Peak/10)) })
 
 	demand, calling := make([]float64, len(h.ticks)), r.calling()
@@ -82,7 +82,7 @@ func (r *Round) HeightIn(p record.Phase) (h Height) {
 	h.Demand, h.Abandoned = int(math.Round(stats.Quantile(demand, 0.75))), r.abandoned(p)
 	ourCeiling := slices.ContainsFunc(r.Arrived(p.Span), func(c record.Call) bool { return c.End == record.NoRoom })
 	if h.Capped = float64(h.Demand) >= float64(h.Peak)+margin && !h.Abandoned && !ourCeiling; h.Capped {
-		h.Calls = r.plateau(p, h)
+		h.Plateau = r.plateau(p, h)
 	}
 	return h
 }

@@ -42,7 +42,7 @@ func (r *Round) measurePool() (p Pool) {
 	p.InTransaction = slices.ContainsFunc(r.Transactions(), func(t Transaction) bool {
 		return record.Matches(r.Routes, r.StepOf(t.Target).Route)
 	})
-	samples := stats.Filter(r.Sampled(r.During()), func(s record.Sample) bool { return r.Height.ticks.cover(s.At) })
+	samples := stats.Filter(r.Sampled(r.During()), func(s record.Sample) bool { return r.ticks.cover(s.At) })
 	if p.Unseen = r.DatabaseUnseen(); p.Unseen != "" {
 		return p
 	} else if len(samples) < 3 {

@@ -82,8 +82,8 @@ func higher(slow, hung Height) Height {
 		high, low = slow, hung
 	}
 	if low.Peak >= high.Peak-max(1, high.Peak/10) {
-		if low.Capped && !high.Capped || low.Capped && low.Calls > high.Calls {
-			high.Calls = low.Calls
+		if low.Capped && !high.Capped || low.Capped && low.Plateau > high.Plateau {
+			high.Plateau = low.Plateau
 		}
 		high.Capped = (high.Capped || low.Capped) && !hung.Abandoned
 		high.Demand, high.ticks = max(high.Demand, low.Demand), slices.Concat(slow.ticks, hung.ticks)
@@ -92,7 +92,7 @@ func higher(slow, hung Height) Height {
 }
 
 // Busy is how many requests were in a call at the height.
-func (r *Round) Busy() int { return int(math.Round(float64(r.Height.Calls) / r.parallel)) }
+func (r *Round) Busy() int { return int(math.Round(float64(r.Plateau) / r.parallel)) }
 
 // During is the time from the round's first phase to the end of its last recovery.
 func (r *Round) During() record.Span {
@@ -171,5 +171,5 @@ func (r *Round) Handlers() (groups [][]int) {
 
 // OpenAtHeight is how many of some requests were unanswered while the calls were at their height.
 func (r *Round) OpenAtHeight(requests []int) int {
-	return stats.Median(stats.Each(r.Height.ticks, LevelOf(r.Sent(r.Span, requests...)).At)) - int(float64(r.atWork)*r.Rate(requests)/r.Rate(r.Callers))
+	return stats.Median(stats.Each(r.ticks, LevelOf(r.Sent(r.Span, requests...)).At)) - int(float64(r.atWork)*r.Rate(requests)/r.Rate(r.Callers))
 }

@@ -93,7 +93,7 @@ func (r *Round) witnesses() (other, health *Witness) {
 }
 
 func (r *Round) witness(request int) *Witness {
-	all := r.Height.ticks
+	all := r.ticks
 	sentAt := func(ticks moments) []record.Exchange {
 		return stats.Filter(r.Sent(r.During(), request), func(x record.Exchange) bool { return ticks.cover(x.Sent) && x.Failure != record.Expired })
 	}

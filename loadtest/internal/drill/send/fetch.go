@@ -38,8 +38,14 @@ func NewTransport(trust *tls.Config) *http.Transport {
 
 var errLost = errors.New("the connection closed before an answer")
 
+// An answer is a response whose body has been read and closed.
+type answer struct {
+	*http.Response
+	body []byte
+}
+
 // fetch sends a step once, and reads its whole answer.
-func fetch(ctx context.Context, client *http.Client, step file.Step) (*http.Response, []byte, error) {
+func fetch(ctx context.Context, client *http.Client, step file.Step) (answer, error) {
 	// net/http sends a GET again if its connection breaks, which would hide a crash and pass for the service's own retry.
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -54,7 +60,7 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (*http.Resp
 	})
 	request, err := http.NewRequestWithContext(ctx, step.Method, step.URL, strings.NewReader(step.Body))
 	if err != nil {
-		return nil, nil, err
+		return answer{}, err
 	}
 	request.Header.Set("User-Agent", "headroom-drill")
 	for name, value := range step.Headers {
@@ -65,7 +71,7 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (*http.Resp
 
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, nil, err
+		return answer{}, err
 	}
 	defer response.Body.Close()
 	kept := int64(shownBody)
@@ -76,7 +82,7 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (*http.Resp
 	if err == nil {
 		_, err = io.Copy(io.Discard, response.Body)
 	}
-	return response, body, err
+	return answer{response, body}, err
 }
 
 // classify leaves the URL out of the error's text.
@@ -105,7 +111,7 @@ func classify(err error) (record.Failure, string) {
 var noneRemaining = regexp.MustCompile(`\b(?:r|remaining)=0\b`)
 
 // isOverQuota tells a rate limiter's 429 from that of a service which is full.
-func isOverQuota(r *http.Response) bool {
+func isOverQuota(r answer) bool {
 	spent := func(name string) bool { return r.Header.Get(name) == "0" }
 	return r.StatusCode == http.StatusTooManyRequests &&
 		(spent("X-RateLimit-Remaining") || spent("RateLimit-Remaining") || spent("X-Rate-Limit-Remaining") || noneRemaining.MatchString(r.Header.Get("RateLimit")))

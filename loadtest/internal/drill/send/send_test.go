@@ -60,7 +60,9 @@ func TestARequestIsSentAsTheFileSaysWithFreshValuesAndNoCookieOfAnother(t *testi
 		Method: http.MethodPut, URL: url + "/{{sku}}?q={{sku}}", Body: `{"sku":"{{sku}}","phone":{{digits:10}},"key":"{{fresh}}","own":"{{name}}"}`,
 		Headers: map[string]string{"Key": file.Fresh, "Content-Type": "application/json", "Host": "shop.test"}, Expect: []int{303},
 	}})
-	assert.True(t, once(t, s, 0).Succeeded() && once(t, s, 0).Succeeded())
+	for range 2 {
+		assert.True(t, once(t, s, 0).Succeeded())
+	}
 	require.Len(t, seen, 2)
 	form := regexp.MustCompile(`^PUT shop.test/(\S+) ([0-9a-f-]{36}) {"sku":"(.*)","phone":([1-9]\d{9}),"key":"(.*)","own":"{{name}}"}\[]$`)
 	first, second := form.FindStringSubmatch(seen[0]), form.FindStringSubmatch(seen[1])

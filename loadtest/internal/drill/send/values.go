@@ -19,7 +19,7 @@ import (
 )
 
 // find returns the value that a step saves, or "".
-func find(save file.Save, response *http.Response, body []byte, jar http.CookieJar) string {
+func find(save file.Save, response answer, jar http.CookieJar) string {
 	switch {
 	case save.Header != "":
 		return response.Header.Get(save.Header)
@@ -30,13 +30,13 @@ func find(save file.Save, response *http.Response, body []byte, jar http.CookieJ
 			}
 		}
 	case save.Pattern != nil:
-		if match := save.Pattern.FindSubmatch(body); match != nil && strings.Contains(response.Header.Get("Content-Type"), "html") {
+		if match := save.Pattern.FindSubmatch(response.body); match != nil && strings.Contains(response.Header.Get("Content-Type"), "html") {
 			return html.UnescapeString(string(match[1]))
 		} else if match != nil {
 			return string(match[1])
 		}
 	default:
-		return gjson.GetBytes(body, save.JSON).String()
+		return gjson.GetBytes(response.body, save.JSON).String()
 	}
 	return ""
 }

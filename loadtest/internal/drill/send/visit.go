@@ -81,12 +81,12 @@ func (v *visit) leadUp(ctx context.Context, steps []file.Step) (got outcome) {
 // send takes a status from 200 up to failsFrom as a success, unless the step lists its own.
 func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome {
 	got := outcome{step: step, saved: v.saved}
-	response, body, err := fetch(ctx, &v.client, step.Fill(v.value))
+	response, err := fetch(ctx, &v.client, step.Fill(v.value))
 	if err != nil {
 		got.failure, got.detail = classify(err)
 		return got
 	}
-	got.status, got.body = response.StatusCode, body
+	got.status, got.body = response.StatusCode, response.body
 	switch expected := slices.Contains(step.Expect, got.status) || len(step.Expect) == 0 && got.status < failsFrom; {
 	case !expected && isOverQuota(response):
 		got.failure = record.OverQuota
@@ -95,11 +95,11 @@ func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome
 		if to, err := response.Location(); err == nil {
 			got.detail = "a redirect to " + to.EscapedPath()
 		}
-	case !bytes.Contains(body, []byte(step.Contains)):
+	case !bytes.Contains(got.body, []byte(step.Contains)):
 		got.failure, got.detail = record.Lacks, fmt.Sprintf("no %q in its body", step.Contains)
 	default:
 		for _, save := range step.Save {
-			if v.saved[save.Name] = find(save, response, body, v.client.Jar); v.saved[save.Name] == "" {
+			if v.saved[save.Name] = find(save, response, v.client.Jar); v.saved[save.Name] == "" {
 				got.failure, got.detail = record.Lacks, "nothing to save as "+save.Name
 			}
 		}
