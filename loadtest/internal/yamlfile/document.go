@@ -14,7 +14,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-const maxDepth = 8
+const maxDepth = 16
 
 // A document keeps the first mistake that is found in a file, as bufio.Scanner keeps its first error.
 type document struct {

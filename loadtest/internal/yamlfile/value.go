@@ -66,6 +66,9 @@ func (v *Value) MustBe(shape string) bool {
 
 // Items are those of a list or a mapping, in the file's order.
 func (v *Value) Items() (items []*Value) {
+	if v == nil {
+		return nil
+	}
 	switch node := v.node.(type) {
 	case *ast.MappingNode:
 		for _, pair := range node.Values {
@@ -145,6 +148,18 @@ func (v *Value) ListOf(fewest, most int) []*Value {
 	items := v.Items()
 	if len(items) < fewest || len(items) > most {
 		v.Fail("%s must have %d to %d items, not %d", v.Key, fewest, most, len(items))
+	}
+	return items
+}
+
+// MappingOf reads a mapping whose keys are the user's own, and of a bounded number.
+func (v *Value) MappingOf(most int) []*Value {
+	if !v.MustBe(Mapping) {
+		return nil
+	}
+	items := v.Items()
+	if len(items) > most {
+		v.Fail("%s can have at most %d keys, not %d", v.Key, most, len(items))
 	}
 	return items
 }

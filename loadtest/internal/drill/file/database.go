@@ -25,7 +25,6 @@ func (r *reader) database(n *yamlfile.Value) string {
 		return ""
 	}
 	text := strings.TrimSpace(r.expand(n, n.Text(), inURL))
-	refuseFresh(n, text)
 	parts := databaseURL.FindStringSubmatch(text)
 	if parts == nil || parts[4] == "" && strings.Contains(parts[5], "@") {
 		n.Fail("database must be a PostgreSQL URL, such as %s, with any special character in its password escaped; for another database, leave it out", databaseForm)

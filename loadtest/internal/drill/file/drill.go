@@ -68,11 +68,13 @@ type Request struct {
 	Values map[string][]string
 }
 
-// Step is one HTTP request. Its URL, headers and body may hold placeholders: see Fill.
+// Step is one HTTP request. Its URL, headers, body and Contains may hold placeholders: see Fill.
 type Step struct {
 	Method, URL string
 	Headers     map[string]string
 	Body        string
+	// Binary is true of a body that is sent as it is, whatever it seems to hold.
+	Binary bool
 	// Expect lists the statuses of a success. If it is empty, any 2xx is one, and in a step that only
 	// leads up to a request, any 3xx too.
 	Expect []int
@@ -84,7 +86,7 @@ type Step struct {
 // Save takes a value from an answer, for a placeholder of that Name. One of the other fields is set.
 type Save struct {
 	Name string
-	// JSON is a path such as data.items.0.id.
+	// JSON is a path for gjson, such as data.items.0.id.
 	JSON, Header, Cookie string
 	// Pattern has one group, which is the value.
 	Pattern *regexp.Regexp

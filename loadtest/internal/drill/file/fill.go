@@ -13,16 +13,14 @@ import (
 const Fresh = "{{fresh}}"
 
 // placeholder matches {{fresh}}, {{digits:10}}, and the name of a saved or a listed value.
-var placeholder = regexp.MustCompile(`\{\{([\w-]+|digits:\d+)\}\}`)
+var placeholder = regexp.MustCompile(`\{\{([\w-]+|digits:(?:[1-9]|1[0-8]))\}\}`)
 
 // Fill replaces each placeholder that has a value, escaped to fit where it stands. Any other stays as it is.
 func (s Step) Fill(value func(name string) (string, bool)) Step {
 	fill := func(text string, escape func(string) string) string {
-		return placeholder.ReplaceAllStringFunc(text, func(found string) string {
-			if v, ok := value(strings.Trim(found, "{}")); ok {
-				return escape(v)
-			}
-			return found
+		return replace(text, func(name string) (string, bool) {
+			v, ok := value(name)
+			return escape(v), ok
 		})
 	}
 	unchanged := func(v string) string { return v }
@@ -32,6 +30,7 @@ func (s Step) Fill(value func(name string) (string, bool)) Step {
 		s.URL += "?" + fill(query, inQuery)
 	}
 	switch kind := strings.ToLower(s.Headers["Content-Type"]); {
+	case s.Binary:
 	case strings.Contains(kind, "json"):
 		s.Body = fill(s.Body, inJSON)
 	case strings.Contains(kind, "x-www-form-urlencoded"):
@@ -41,11 +40,23 @@ func (s Step) Fill(value func(name string) (string, bool)) Step {
 	default:
 		s.Body = fill(s.Body, unchanged)
 	}
-	s.Headers = maps.Clone(s.Headers)
+	s.Headers, s.Contains = maps.Clone(s.Headers), fill(s.Contains, unchanged)
 	for name, text := range s.Headers {
 		s.Headers[name] = fill(text, unchanged)
 	}
 	return s
+}
+
+func replace(text string, value func(name string) (string, bool)) string {
+	if !placeholder.MatchString(text) {
+		return text // and not a copy for each request
+	}
+	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
+		if v, ok := value(strings.Trim(found, "{}")); ok {
+			return v
+		}
+		return found
+	})
 }
 
 func inPath(value string) string { return (&url.URL{Path: value}).EscapedPath() }

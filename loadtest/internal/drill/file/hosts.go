@@ -86,20 +86,18 @@ func (r *reader) listen(n *yamlfile.Value) string {
 	return net.JoinHostPort(plainHost(host), strings.TrimLeft(port, "0"))
 }
 
-var freshInHost = regexp.MustCompile(`^[^/]*//[^/?]*\{\{`)
+// Fill escapes a value only for a path or a query. Before them, one could choose the host.
+var placeholderInHost = regexp.MustCompile(`^(?:[^/]*//)?[^/?]*\{\{`)
 
 func (r *reader) url(n *yamlfile.Value) string {
 	if n == nil {
 		return ""
 	}
 	text := strings.TrimSpace(r.expand(n, n.Text(), inURL))
-	if n.Key != "url" {
-		refuseFresh(n, text)
-	}
 	u, err := url.Parse(text)
 	switch {
-	case freshInHost.MatchString(text):
-		n.Fail("%s can be in the path or the query of a URL, but not before them", Fresh)
+	case placeholderInHost.MatchString(text):
+		n.Fail("a placeholder can be in the path or the query of a URL, but not before them; write the host out, or take it from a ${VARIABLE}")
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.Port() != "" && !isPort(u.Port()):
 		n.Fail("%s must be a URL such as http://127.0.0.1:8080/path, with any special character in its password escaped", n.Key)
 	case strings.ContainsAny(text, " \t#"):

@@ -36,9 +36,9 @@ func TestAnotherHostMustBeAllowedByName(t *testing.T) {
 		},
 	} {
 		for address, host := range addresses {
-			_, err := parse("d.yaml", withAddress(key, address), []string{"other.example"})
+			_, err := parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example"}})
 			assert.ErrorContains(t, err, "--allow-host", "%s: %s", key, address)
-			_, err = parse("d.yaml", withAddress(key, address), []string{"other.example", host})
+			_, err = parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example", host}})
 			assert.NoError(t, err, "%s: %s", key, address)
 		}
 	}
@@ -51,7 +51,7 @@ func TestLoopbackNeedsNoFlag(t *testing.T) {
 		"database": "postgres://localhost postgres://[::1]/shop postgres:///shop?host=/tmp postgres://%2Ftmp/shop postgres://localhost/shop?user=a@b",
 	} {
 		for address := range strings.FieldsSeq(addresses) {
-			_, err := parse("d.yaml", withAddress(key, address), nil)
+			_, err := parse("d.yaml", withAddress(key, address), Options{})
 			assert.NoError(t, err, address)
 		}
 	}
@@ -74,17 +74,17 @@ func TestSomeAddressesAreRefusedWhateverIsAllowed(t *testing.T) {
 		{"database", "postgres://localhost?a=@shop.example", "must be a PostgreSQL URL"},
 		{"database", "host=shop.example", "must be a PostgreSQL URL"},
 	} {
-		_, err := parse("d.yaml", withAddress(c[0], c[1]), []string{"shop.example", "0.0.0.0"})
+		_, err := parse("d.yaml", withAddress(c[0], c[1]), Options{AllowedHosts: []string{"shop.example", "0.0.0.0"}})
 		assert.ErrorContains(t, err, c[2], c[1])
 	}
 	for _, host := range []string{"", "*", "shop.example:80", "http://shop.example"} {
-		_, err := parse("d.yaml", sampleDrill, []string{host})
+		_, err := parse("d.yaml", sampleDrill, Options{AllowedHosts: []string{host}})
 		assert.ErrorContains(t, err, "--allow-host takes one host name")
 	}
 }
 
 func TestAJDBCURLKeepsOnlyItsLogin(t *testing.T) {
-	d, err := parse("d.yaml", withAddress("database", "jdbc:postgresql://localhost:5432/shop?currentSchema=a&user=app&password=two+words&ssl=true"), nil)
+	d, err := parse("d.yaml", withAddress("database", "jdbc:postgresql://localhost:5432/shop?currentSchema=a&user=app&password=two+words&ssl=true"), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, "app two words localhost", d.Database.User+" "+d.Database.Password+" "+d.Database.TLSConfig.ServerName)
 	assert.Empty(t, d.Database.RuntimeParams)

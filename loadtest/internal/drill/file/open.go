@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/secret"
+	"headroom/loadtest/internal/stats"
 	"headroom/loadtest/internal/yamlfile"
 )
 
@@ -21,18 +23,29 @@ import (
 //go:embed starter.yaml
 var Starter string
 
-// The ceilings on a drill, which docs/drill.md states.
+// The ceilings on a drill, which docs/drill-file.md states.
 const (
+	// MaxRequests is how many kinds of request a file may have.
+	MaxRequests      = 20
 	maxDependencies  = 8
-	maxRequests      = 20
+	maxSteps         = 10 // in login, or in one before
+	maxNames         = 20 // in one save, or in one values
+	maxListed        = 1000
+	maxFields        = 200
 	maxTimeoutWithin = time.Minute
+	maxRecoverWithin = 10 * time.Minute
 	maxLimitWithin   = 1000
 	maxBodySize      = 32 << 10
+	maxBodyFileSize  = 1 << 20
+	maxFilledSize    = 128 << 10
 )
 
 // reader fills in a drill, and collects its secrets as it meets them.
 type reader struct {
 	Drill
+	names
+	// folder holds the drill file.
+	folder       string
 	allowedHosts []string
 }
 
@@ -53,12 +66,12 @@ func Open(file string, o Options) (*Drill, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return parse(file, text, o.AllowedHosts)
+	return parse(file, text, o)
 }
 
-func parse(file, text string, allowedHosts []string) (*Drill, error) {
-	r := reader{Drill: Drill{Secrets: new(secret.Set), RecoverWithin: 90 * time.Second}}
-	if err := r.allow(allowedHosts); err != nil {
+func parse(file, text string, o Options) (*Drill, error) {
+	r := reader{Drill: Drill{Secrets: new(secret.Set)}, folder: filepath.Dir(file)}
+	if err := r.allow(o.AllowedHosts); err != nil {
 		return nil, err
 	}
 	root, err := yamlfile.Parse(file, text, "drill")
@@ -66,17 +79,17 @@ func parse(file, text string, allowedHosts []string) (*Drill, error) {
 		return nil, err
 	}
 	root.CheckSchema()
-	root.Keys("schema name dependencies requests", "database health timeout_within limit_within")
-	r.Name = root.Get("name").Name(new([]string))
-	timeoutWithin := cmp.Or(root.Get("timeout_within").Duration(time.Second, maxTimeoutWithin), 10*time.Second)
-	limitWithin := cmp.Or(root.Get("limit_within").Whole(1, maxLimitWithin), 50)
-	r.readDependencies(root.Get("dependencies"))
+	root.Keys("schema name dependencies requests", "database health login accept timeout_within limit_within recover_within")
+	r.Name, r.names = root.Get("name").Name(new([]string)), namesIn(root)
+	r.RecoverWithin = cmp.Or(root.Get("recover_within").Duration(time.Second, maxRecoverWithin), 90*time.Second)
+	r.readDependencies(root.Get("dependencies"), withLimits(root, Dependency{TimeoutWithin: 10 * time.Second, LimitWithin: 50}))
 	r.Health = r.url(root.Get("health"))
+	r.ready = map[string]bool{}
+	r.Login = r.steps(root.Get("login"), nil)
 	r.readRequests(root.Get("requests"))
-	for i := range r.Dependencies {
-		r.Dependencies[i].TimeoutWithin, r.Dependencies[i].LimitWithin = timeoutWithin, limitWithin
-	}
+	r.ready = nil
 	r.Database = r.connection(root.Get("database"))
+	r.readAccept(root.Get("accept"), o.Causes)
 	if root.Err() != nil {
 		place, message, _ := strings.Cut(strings.TrimPrefix(root.Err().Error(), file), " ")
 		return nil, errors.New(file + place + " " + r.Secrets.Hide(message))
@@ -84,17 +97,24 @@ func parse(file, text string, allowedHosts []string) (*Drill, error) {
 	return &r.Drill, nil
 }
 
-func (r *reader) readDependencies(n *yamlfile.Value) {
+// withLimits replaces those that n gives.
+func withLimits(n *yamlfile.Value, d Dependency) Dependency {
+	d.TimeoutWithin = cmp.Or(n.Get("timeout_within").Duration(time.Second, maxTimeoutWithin), d.TimeoutWithin)
+	d.LimitWithin = cmp.Or(n.Get("limit_within").Whole(1, maxLimitWithin), d.LimitWithin)
+	return d
+}
+
+func (r *reader) readDependencies(n *yamlfile.Value, defaults Dependency) {
 	var names []string
 	items := n.ListOf(1, maxDependencies)
 	for _, item := range items {
-		item.Keys("name listen", "reply upstream")
+		item.Keys("name listen", "reply upstream timeout_within limit_within")
 		if (item.Get("reply") == nil) == (item.Get("upstream") == nil) {
 			item.Fail("a dependency needs either reply, such as {status: 200}, or upstream, the URL of the real one")
 		}
-		r.Dependencies = append(r.Dependencies, Dependency{
-			Name: item.Get("name").Name(&names), Listen: r.listen(item.Get("listen")), Reply: r.reply(item.Get("reply")),
-		})
+		d := withLimits(item, defaults)
+		d.Name, d.Listen, d.Reply = item.Get("name").Name(&names), r.listen(item.Get("listen")), r.reply(item.Get("reply"))
+		r.Dependencies = append(r.Dependencies, d)
 	}
 	for i, item := range items { // once every listener is known
 		r.Dependencies[i].Upstream = r.url(item.Get("upstream"))
@@ -105,42 +125,25 @@ func (r *reader) reply(n *yamlfile.Value) *Reply {
 	if n == nil {
 		return nil
 	}
-	n.Keys("", "status headers body")
+	n.Keys("", "status headers body body_file")
 	reply := &Reply{Status: cmp.Or(n.Get("status").Whole(200, 599), http.StatusOK)}
-	reply.Headers, reply.Body = r.message(n)
-	refuseFresh(n, fmt.Sprint(reply.Headers, reply.Body))
+	reply.Headers, reply.Body, _ = r.message(n)
 	return reply
 }
 
-func (r *reader) readRequests(n *yamlfile.Value) {
-	var names []string
-	var total float64
-	for _, item := range n.ListOf(1, maxRequests) {
-		item.Keys("name url", "rate method headers body")
-		request := Request{
-			Name: item.Get("name").Name(&names), Step: Step{Method: readMethod(item), URL: r.url(item.Get("url"))},
-			Rate: item.Get("rate").Number(0.1, MaxRequestRate),
+func (r *reader) readAccept(n *yamlfile.Value, causes []string) {
+	dependencies := stats.Each(r.Dependencies, func(d Dependency) string { return d.Name })
+	for _, item := range n.ListOf(0, maxDependencies*len(causes)) {
+		if item.Keys("cause dependency reason", ""); item.Err() != nil {
+			return
 		}
-		request.Headers, request.Body = r.message(item)
-		if request.Name == HealthName {
-			item.Fail(`the name "health" is kept for the health route; give its URL as health, at the top of the file`)
+		known := Accepted{
+			Cause: item.Get("cause").Choice(causes...), Dependency: item.Get("dependency").Choice(dependencies...),
+			Reason: r.Secrets.Hide(item.Get("reason").Text()),
 		}
-		if total += request.Rate; total > MaxRate {
-			item.Fail("the requests add up to %g a second; the limit is %d", total, MaxRate)
+		if slices.ContainsFunc(r.Accept, func(a Accepted) bool { return a.Cause == known.Cause && a.Dependency == known.Dependency }) {
+			item.Fail("%s is already accepted for %s", known.Cause, known.Dependency)
 		}
-		r.Requests = append(r.Requests, request)
+		r.Accept = append(r.Accept, known)
 	}
-}
-
-func readMethod(request *yamlfile.Value) string {
-	n := request.Get("method")
-	if n == nil {
-		if request.Get("body") != nil {
-			request.Fail("a request with a body needs a method, such as POST")
-		}
-		return http.MethodGet
-	}
-	method := strings.ToUpper(n.Text())
-	n.OneOf("method", method, strings.Fields("GET HEAD POST PUT PATCH DELETE OPTIONS"))
-	return method
 }

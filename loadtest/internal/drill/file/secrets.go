@@ -3,88 +3,18 @@ package file
 import (
 	"encoding/base64"
 	"net/url"
-	"os"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"headroom/loadtest/internal/yamlfile"
 )
 
-var (
-	variable     = regexp.MustCompile(`\$\$\{|\$\{(\w+)\}|\$\{`)
-	almostFresh  = regexp.MustCompile(`(?i)\{\{\s*fresh\s*\}\}`)
-	beforeLogin  = regexp.MustCompile(`://[^/?@]*$`)
-	restOfLogin  = regexp.MustCompile(`^[^/?@]*@`)
-	inQueryValue = regexp.MustCompile(`\?.*=[^&]*$`)
-)
-
-// An escaper makes a variable's value fit between two texts.
-type escaper func(before, value, after string) string
-
-func asIs(_, value, _ string) string { return value }
-
-// inURL escapes a password or a query's value. Anywhere else a variable may be the URL itself, or a part of its path.
-func inURL(before, value, after string) string {
-	if beforeLogin.MatchString(before) && restOfLogin.MatchString(after) || inQueryValue.MatchString(before) {
-		return inQuery(value)
-	}
-	return value
-}
-
-// expand replaces each ${NAME} in text, which is that of n, and each $${ with ${.
-func (r *reader) expand(n *yamlfile.Value, text string, escape escaper) string {
-	if slices.ContainsFunc(almostFresh.FindAllString(text, -1), func(found string) bool { return found != Fresh }) {
-		n.Fail("write %s exactly so, in lower case and with no spaces", Fresh)
-	}
-	expanded, done := "", 0
-	for _, at := range variable.FindAllStringSubmatchIndex(text, -1) {
-		expanded += text[done:at[0]]
-		done = at[1]
-		switch match := text[at[0]:at[1]]; match {
-		case "$${":
-			expanded += "${"
-		case "${":
-			n.Fail("a variable is written ${NAME}, with no default; for the characters ${ themselves, write $${")
-		default:
-			expanded += escape(expanded, r.environment(n, text[at[2]:at[3]]), text[done:])
-		}
-		if len(expanded) > maxBodySize {
-			break
-		}
-	}
-	if expanded += text[done:]; len(expanded) > maxBodySize {
-		n.Fail("%s is larger than the limit of %d KiB", n.Key, maxBodySize>>10)
-		return ""
-	}
-	return expanded
-}
-
-// environment takes an empty variable for a mistake, because that is what CI gives for a secret that it lacks.
-func (r *reader) environment(n *yamlfile.Value, name string) string {
-	text := os.Getenv(name)
-	switch {
-	case text == "":
-		n.Fail("the environment variable %s is not set, or is empty; set it, or write $${%s} for that text itself", name, name)
-	case !utf8.ValidString(text) || strings.ContainsFunc(text, yamlfile.IsControl):
-		n.Fail("the environment variable %s is not plain UTF-8 text", name)
-	case len(text) <= maxBodySize:
-		r.keep(text)
-	}
-	return text
-}
-
-func refuseFresh(n *yamlfile.Value, text string) {
-	if strings.Contains(text, Fresh) {
-		n.Fail("%s works only in the url, headers and body of a request", Fresh)
-	}
-}
-
+// keep takes the long stretches of a text that has placeholders, since the whole is never sent.
 func (r *reader) keep(secrets ...string) {
 	for _, secret := range secrets {
-		if !placeholder.MatchString(secret) {
-			r.Secrets.Add(secret)
+		parts := strings.Split(r.blank(secret, "\x00"), "\x00")
+		for _, part := range parts {
+			if len(parts) == 1 || len(part) >= tokenLength {
+				r.Secrets.Add(part)
+			}
 		}
 	}
 }
@@ -129,6 +59,12 @@ func (r *reader) keepHeader(name, text string) {
 	}
 	for _, match := range namedValue.FindAllStringSubmatch(text, -1) {
 		r.keep(strings.Trim(match[4], `"=`))
+	}
+}
+
+func (r *reader) keepField(name, text string) {
+	if credentialName.MatchString(name) {
+		r.keep(text)
 	}
 }
 

@@ -81,7 +81,8 @@ func (v *visit) leadUp(ctx context.Context, steps []file.Step) (got outcome) {
 // send takes a status from 200 up to failsFrom as a success, unless the step lists its own.
 func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome {
 	got := outcome{step: step, saved: v.saved}
-	response, err := fetch(ctx, &v.client, step.Fill(v.value))
+	filled := step.Fill(v.value)
+	response, err := fetch(ctx, &v.client, filled)
 	if err != nil {
 		got.failure, got.detail = classify(err)
 		return got
@@ -95,7 +96,7 @@ func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome
 		if to, err := response.Location(); err == nil {
 			got.detail = "a redirect to " + to.EscapedPath()
 		}
-	case !bytes.Contains(got.body, []byte(step.Contains)):
+	case !bytes.Contains(got.body, []byte(filled.Contains)):
 		got.failure, got.detail = record.Lacks, fmt.Sprintf("no %q in its body", step.Contains)
 	default:
 		for _, save := range step.Save {

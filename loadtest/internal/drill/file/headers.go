@@ -1,7 +1,6 @@
 package file
 
 import (
-	"encoding/json"
 	"net/http"
 	"regexp"
 	"strings"
@@ -10,21 +9,6 @@ import (
 )
 
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-
-// message reads the headers and the body of a request or a reply.
-func (r *reader) message(n *yamlfile.Value) (headers map[string]string, body string) {
-	headers, body = r.headers(n.Get("headers")), r.body(n.Get("body"))
-	r.keepFields(body)
-	if _, given := headers["Content-Type"]; !given && looksLikeJSON(body) {
-		headers["Content-Type"] = "application/json"
-	}
-	return headers, body
-}
-
-func looksLikeJSON(body string) bool {
-	body = strings.TrimSpace(strings.ReplaceAll(body, Fresh, "1"))
-	return strings.HasPrefix(body, "{") || strings.HasPrefix(body, "[") && json.Valid([]byte(body))
-}
 
 func (r *reader) headers(n *yamlfile.Value) map[string]string {
 	headers := map[string]string{}
@@ -50,18 +34,4 @@ func (r *reader) headers(n *yamlfile.Value) map[string]string {
 		}
 	}
 	return headers
-}
-
-func (r *reader) body(n *yamlfile.Value) string {
-	if n == nil {
-		return ""
-	}
-	if n.Shape() == yamlfile.Scalar {
-		return r.expand(n, n.Verbatim(), asIs)
-	}
-	body := n.JSON(func(at *yamlfile.Value, text string) string { return r.expand(at, text, asIs) })
-	if len(body) > maxBodySize {
-		n.Fail("body is larger than the limit of %d KiB", maxBodySize>>10)
-	}
-	return body
 }
