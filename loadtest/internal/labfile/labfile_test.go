@@ -82,6 +82,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"no-break spaces": strings.ReplaceAll(sample, ": ", ":\u00a0"),
 		"trailing spaces": strings.ReplaceAll(sample, "\n", "  \n"),
 		"quoted numbers":  strings.NewReplacer("100", `" 100 "`, "size: 10", "size: '10'", "1.8", `"1.8"`, "schema: 1", `schema: "1"`).Replace(sample),
+		"an anchor":       strings.NewReplacer("schema: 1", "schema: &one 1", "rate: 100", "<<: {rate: 100}").Replace(sample),
 		"document marks":  "# A comment\n---\n" + sample + "...\n",
 	} {
 		lab, err := open(t, text)
@@ -100,7 +101,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		{"title: A sample\n", "", "1", `"title" is missing`},
 		{"title: A sample", "title:", "3", "needs a value"},
 		{"title: A sample", `title: "\e[2J"`, "3", "control character"},
-		{"title: A sample", "title: &a b", "3", "anchors"},
+		{"title: A sample", "title: *a", "3", "no anchor"},
 		{"title: A sample", "title: " + strings.Repeat("[", 9000), "3", "nested deeper"},
 		{"title: A sample", "title: A\ntitle: B", "4", "already defined"},
 		{"duration: 10s", "duration: 10", "4", "with a unit"},

@@ -20,6 +20,8 @@ const maxDepth = 16
 type document struct {
 	file string
 	err  error
+	// expanded is the size so far of the file with its aliases written out.
+	expanded int
 }
 
 // Err is the first mistake in the file so far.
@@ -27,6 +29,8 @@ func (d *document) Err() error { return d.err }
 
 // at is a line to report a mistake at.
 func (d *document) at(line int) *Value { return &Value{document: d, line: line} }
+
+func (d *document) atNode(node ast.Node) *Value { return d.at(node.GetToken().Position.Line) }
 
 // Parse returns the top of a file that holds one thing, such as "lab".
 func Parse(file, text, thing string) (*Value, error) {
@@ -36,7 +40,7 @@ func Parse(file, text, thing string) (*Value, error) {
 		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
 			continue
 		}
-		next := &Value{d, "the file", doc.Body.GetToken().Position.Line, doc.Body}
+		next := &Value{d, "the file", doc.Body.GetToken().Position.Line, d.resolve(doc.Body, map[string]ast.Node{})}
 		if next.checkTree(0); root != nil {
 			next.Fail("a second document starts here; a file holds one %s", thing)
 		}
@@ -82,8 +86,8 @@ func (d *document) checkTokens(tokens token.Tokens) {
 	for _, t := range tokens {
 		at := d.at(t.Position.Line)
 		switch t.Type {
-		case token.AnchorType, token.AliasType, token.MergeKeyType, token.TagType:
-			at.Fail("anchors, aliases and tags are not supported; quote text that starts with %.1s", t.Value)
+		case token.TagType:
+			at.Fail("tags are not supported; quote text that starts with !")
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 			if t.Type == token.MappingStartType && t.Prev != nil && (t.Prev.Type == t.Type || endsInDollar(t.Prev)) {
@@ -106,11 +110,14 @@ func endsInDollar(t *token.Token) bool {
 	return t.Type == token.StringType && strings.HasSuffix(t.Value, "$")
 }
 
-// checkTree refuses what the parser allows: deep indentation, keys that differ only in spaces, and
+// checkTree refuses what the parser allows: deep indentation, aliases that multiply, keys that differ only in spaces, and
 // control characters written as escapes.
 func (v *Value) checkTree(depth int) {
 	if depth > maxDepth {
 		v.Fail("nested deeper than the limit of %d", maxDepth)
+		return
+	}
+	if !v.spend(len(v.Key) + len(v.Verbatim())) {
 		return
 	}
 	seen := map[string]bool{}

@@ -72,8 +72,7 @@ func (v *Value) Items() (items []*Value) {
 	switch node := v.node.(type) {
 	case *ast.MappingNode:
 		for _, pair := range node.Values {
-			key := pair.Key.GetToken()
-			items = append(items, &Value{v.document, strings.TrimSpace(key.Value), key.Position.Line, pair.Value})
+			items = append(items, &Value{v.document, keyOf(pair), pair.Key.GetToken().Position.Line, pair.Value})
 		}
 	case *ast.SequenceNode:
 		for _, item := range node.Values {
