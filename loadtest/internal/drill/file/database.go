@@ -1,7 +1,9 @@
 package file
 
 import (
-	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -15,96 +17,141 @@ import (
 	"headroom/services/labkit/harness/localpg"
 )
 
-// net/url cannot read a list of hosts. This takes only the URLs in which every PostgreSQL client finds the same ones.
-var databaseURL = regexp.MustCompile(`^(jdbc:)?postgres(?:ql)?://(?:([^/?@\s]*)@)?([^/?@\s]*)(/[^?@\s]*)?(?:\?(\S*))?$`)
-
 const databaseForm = "postgres://USER:${PASSWORD}@127.0.0.1:5432/NAME"
 
-func (r *reader) database(n *yamlfile.Value) string {
-	if n == nil {
-		return ""
+// postgres reads the address of one PostgreSQL server, under any key. All of its fallbacks have the same host and port.
+func (r *reader) postgres(n *yamlfile.Value) *pgconn.Config {
+	if n.Text() == "" {
+		return nil
 	}
-	text := strings.TrimSpace(r.expand(n, n.Text(), inURL))
-	parts := databaseURL.FindStringSubmatch(text)
-	if parts == nil || parts[4] == "" && strings.Contains(parts[5], "@") {
-		n.Fail("database must be a PostgreSQL URL, such as %s, with any special character in its password escaped; for another database, leave it out", databaseForm)
-		return ""
-	}
-	isJDBC, login, hosts, name := parts[1] != "", parts[2], parts[3], parts[4]
-	user, password, _ := strings.Cut(login, ":")
-	r.keepLogin(unescaped(user), unescaped(password))
-	r.keepQuery(parts[5])
-	query, err := url.ParseQuery(parts[5])
+	text := strings.TrimSpace(r.expand(n, n.Verbatim(), inConnectionString))
+	r.keepFields(text)
+	config, err := parsePostgres(text)
 	if err != nil {
-		n.Fail("database has a %% or a ; after its ?; write them as %%25 and %%3B")
+		n.Fail("%s %v", n.Key, err)
+		return nil
+	}
+	r.Secrets.Add(config.Password)
+	if network, _ := pgconn.NetworkAddress(config.Host, config.Port); network != "unix" {
+		if !r.isAllowed(config.Host) && strings.Count(text, "@") > 1 { // that host may be a part of the password
+			n.Fail("%s %v", n.Key, errNotPostgres)
+		}
+		r.checkHost(n, config.Host)
+	}
+	return config
+}
+
+// inConnectionString escapes a value of libpq's key=value form, or else as in a URL.
+func inConnectionString(before, value, after string) string {
+	if strings.Contains(before, "://") || !strings.Contains(before, "=") || strings.HasSuffix(before, " ") {
+		return inURL(before, value, after)
+	}
+	return strings.NewReplacer(`\`, `\\`, `'`, `\'`, " ", `\ `).Replace(value)
+}
+
+var errNotPostgres = fmt.Errorf("must be a PostgreSQL URL, such as %s, with any special character in its password escaped, "+
+	"or host=127.0.0.1 user=USER dbname=NAME; for another database, leave it out", databaseForm)
+
+// parsePostgres has errors that complete a sentence, and never quote the text.
+func parsePostgres(text string) (*pgconn.Config, error) {
+	text, err := forLibpq(text)
+	if err != nil {
+		return nil, err
+	}
+	const noHost = "no host"
+	defer withoutPGVariables(noHost)()
+	config, err := pgconn.ParseConfig(text)
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("names a file that cannot be read: %w", unread)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w. Check its port and its options too", errNotPostgres)
+	}
+	elsewhere := func(f *pgconn.FallbackConfig) bool { return f.Host != config.Host || f.Port != config.Port }
+	if config.Host == noHost || slices.ContainsFunc(config.Fallbacks, elsewhere) {
+		return nil, fmt.Errorf("must name exactly one host, as in %s", databaseForm)
+	}
+	// libpq connects to hostaddr if there is one, and pgconn would pass it to the server.
+	if address := config.RuntimeParams["hostaddr"]; address != "" {
+		if net.ParseIP(address) == nil {
+			return nil, errors.New("must have one IP address as hostaddr")
+		}
+		config.Host = address
+		for _, fallback := range config.Fallbacks {
+			fallback.Host = address
+		}
+	}
+	clear(config.RuntimeParams) // they are the service's, such as Prisma's schema, and PostgreSQL refuses most
+	return config, nil
+}
+
+// withoutPGVariables hides all but the password from pgconn, since they may describe another server.
+func withoutPGVariables(defaultHost string) (restore func()) {
+	before := os.Environ()
+	putBack := func(prefix string) {
+		for _, entry := range before {
+			if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, prefix) {
+				_ = os.Setenv(name, value) // it was set before
+			}
+		}
+	}
+	localpg.ClearEnvironment()
+	putBack("PGPASS") // PGPASSWORD and PGPASSFILE
+	_ = os.Setenv("PGHOST", defaultHost)
+	return func() {
+		localpg.ClearEnvironment()
+		putBack("PG")
+	}
+}
+
+var (
+	anyScheme      = regexp.MustCompile(`^[\w+.-]+:`)
+	postgresScheme = regexp.MustCompile(`(?i)^(jdbc:|r2dbc:)?(?:postgres|postgresql|postgis)(?:\+\w+)?://`)
+)
+
+// forLibpq rewrites the scheme and the options that other drivers have. The rest is pgconn's to read.
+func forLibpq(text string) (string, error) {
+	scheme := postgresScheme.FindStringSubmatch(text)
+	if scheme == nil {
+		if anyScheme.MatchString(text) {
+			return "", errNotPostgres
+		}
+		return text, nil
+	}
+	isJDBC := strings.EqualFold(scheme[1], "jdbc:")
+	address, rawQuery, _ := strings.Cut(text[len(scheme[0]):], "?")
+	if !isJDBC { // only Java reads + as a space
+		rawQuery = strings.ReplaceAll(rawQuery, "+", "%2B")
+	}
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return "", errors.New("has a % or a ; after its ?; write them as %25 and %3B")
 	}
 	if isJDBC {
-		query = fromJDBC(query)
-		if login == "" && !query.Has("user") {
-			n.Fail("this JDBC URL names no user; add ?user=USER&password=${PASSWORD} to it, or write %s", databaseForm)
+		if !strings.Contains(address, "@") && !query.Has("user") {
+			return "", fmt.Errorf("is a JDBC URL that names no user; add ?user=USER&password=${PASSWORD} to it, or write %s", databaseForm)
 		}
-		text = strings.TrimSuffix(strings.Split(strings.TrimPrefix(text, "jdbc:"), "?")[0], name) + "/" + strings.TrimPrefix(name, "/") +
-			"?" + strings.ReplaceAll(query.Encode(), "+", "%20")
+		query.Del("sslcert") // Java's keys have another format
+		query.Del("sslkey")
+		query.Del("sslpassword")
 	}
-	r.checkDatabaseHosts(n, hosts, query)
-	return text
+	if mode := sslMode(query, isJDBC); mode != "" {
+		query.Set("sslmode", mode)
+	}
+	query.Del("ssl")
+	return "postgres://" + address + "?" + strings.ReplaceAll(query.Encode(), "+", "%20"), nil
 }
 
-// fromJDBC keeps the parameters that say how to log in. PostgreSQL would refuse those that only the Java driver knows.
-func fromJDBC(query url.Values) url.Values {
-	if query.Has("ssl") && query.Get("ssl") != "false" && !query.Has("sslmode") {
-		query.Set("sslmode", "verify-full")
+func sslMode(query url.Values, isJDBC bool) string {
+	switch mode, ssl := query.Get("sslmode"), query.Get("ssl"); {
+	case mode == "no-verify": // node-postgres
+		return "require"
+	case mode != "" || !query.Has("ssl") || ssl == "false" || ssl == "0":
+		return mode
+	case isJDBC:
+		return "verify-full"
+	case ssl == "true" || ssl == "1":
+		return "require"
+	default: // asyncpg
+		return ssl
 	}
-	for key := range query {
-		if !slices.Contains([]string{"user", "password", "sslmode", "sslrootcert"}, key) {
-			query.Del(key)
-		}
-	}
-	return query
-}
-
-func (r *reader) checkDatabaseHosts(n *yamlfile.Value, beforePath string, query url.Values) {
-	var lists []string
-	for item := range strings.SplitSeq(beforePath, ",") {
-		if host, _, err := net.SplitHostPort(item); err == nil {
-			item = host
-		}
-		lists = append(lists, unescaped(item))
-	}
-	if slices.Equal(lists, []string{""}) && query.Has("host") {
-		lists = nil
-	}
-	for key, values := range query {
-		switch strings.TrimSpace(key) {
-		case "host", "hostaddr":
-			lists = append(lists, values...)
-		case "service", "servicefile":
-			n.Fail("database cannot take its settings from a service file; write %s", databaseForm)
-		}
-	}
-	for host := range strings.SplitSeq(strings.Join(lists, ","), ",") {
-		if host == "" { // a client would take it from PGHOST
-			n.Fail("database must name its host, as in %s", databaseForm)
-		} else if !strings.HasPrefix(host, "/") { // a folder with a Unix socket is on this machine
-			r.checkHost(n, host)
-		}
-	}
-}
-
-// connection is read last, because it removes the PG variables from this process: they may describe
-// another server. Of those it takes only PGPASSWORD.
-func (r *reader) connection(n *yamlfile.Value) *pgconn.Config {
-	text := r.database(n)
-	if text == "" || n.Err() != nil {
-		return nil
-	}
-	password := os.Getenv("PGPASSWORD")
-	localpg.ClearEnvironment()
-	config, err := pgconn.ParseConfig(text)
-	if err != nil { // it quotes the URL, with its password
-		n.Fail("database is not a URL that PostgreSQL accepts: check its port and its options")
-		return nil
-	}
-	config.Password = cmp.Or(config.Password, password)
-	return config
 }

@@ -41,9 +41,13 @@ func plainHost(host string) string {
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
+func (r *reader) isAllowed(host string) bool {
+	return isLoopback(plainHost(host)) || slices.Contains(r.allowedHosts, plainHost(host))
+}
+
 func (r *reader) checkHost(n *yamlfile.Value, host string) {
 	switch plain := plainHost(host); {
-	case isLoopback(plain) || slices.Contains(r.allowedHosts, plain):
+	case r.isAllowed(host):
 	case strings.Contains(n.Verbatim(), host):
 		n.Fail("%s has the host %s, which is not loopback; use 127.0.0.1, or if it is yours to test, add --allow-host %s", n.Key, host, plain)
 	default:

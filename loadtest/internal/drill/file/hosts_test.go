@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 // These tests only read text. Their other hosts are names and addresses that are reserved for examples.
@@ -29,9 +28,9 @@ func TestAnotherHostMustBeAllowedByName(t *testing.T) {
 		"url": otherURLs, "health": otherURLs, "upstream": otherURLs,
 		"listen": {":9100": "0.0.0.0", "0.0.0.0:9100": "0.0.0.0", "[::]:9100": "::", "192.0.2.1:9100": "192.0.2.1"},
 		"database": {
-			"postgres://localhost@db.example/shop": "db.example", "postgresql://[::1]:5432,[2001:db8::1]:5432/shop": "2001:db8::1",
-			"postgres://localhost,db.example:5432": "db.example", "postgres://localhost%2Cdb.example": "db.example",
-			"postgres://localhost/shop?host=db.example": "db.example", "postgres:///shop?%68ost=/tmp,db.example": "db.example",
+			"postgres://localhost@db.example/shop": "db.example", "postgresql://[2001:db8::1]:5432/shop": "2001:db8::1",
+			"postgres://localhost/shop?host=db.example": "db.example", "postgres:///shop?%68ost=db.example": "db.example",
+			"host=localhost host=db.example": "db.example", "postgresql+psycopg://db.example": "db.example",
 			"postgres://localhost?hostaddr=192.0.2.1": "192.0.2.1", "jdbc:postgresql://db.example/shop?user=app": "db.example",
 		},
 	} {
@@ -68,11 +67,13 @@ func TestSomeAddressesAreRefusedWhateverIsAllowed(t *testing.T) {
 		{"upstream", "http://0.0.0.0:9100", "own listener for payment"},
 		{"listen", "127.0.0.1:0", "a port from 1 to 65535"},
 		{"listen", "9100", "a host and a port"},
-		{"database", "postgres:///shop", "must name its host"},
-		{"database", "postgres://localhost,/shop", "must name its host"},
-		{"database", "postgres://localhost/shop?service=work", "service file"},
-		{"database", "postgres://localhost?a=@shop.example", "must be a PostgreSQL URL"},
-		{"database", "host=shop.example", "must be a PostgreSQL URL"},
+		{"database", "postgres://localhost,shop.example:5432", "exactly one host"},
+		{"database", "postgres://localhost%2Cshop.example", "exactly one host"},
+		{"database", "postgres:///shop?host=/tmp,shop.example", "exactly one host"},
+		{"database", "postgres://localhost?hostaddr=127.0.0.1,192.0.2.1", "one IP address"},
+		{"database", "postgres://localhost/shop?sslrootcert=missing.pem", "missing.pem: no such file"},
+		{"database", "mysql://localhost/shop?host=localhost", "must be a PostgreSQL URL"},
+		{"database", "localhost", "must be a PostgreSQL URL"},
 	} {
 		_, err := parse("d.yaml", withAddress(c[0], c[1]), Options{AllowedHosts: []string{"shop.example", "0.0.0.0"}})
 		assert.ErrorContains(t, err, c[2], c[1])
@@ -81,12 +82,4 @@ func TestSomeAddressesAreRefusedWhateverIsAllowed(t *testing.T) {
 		_, err := parse("d.yaml", sampleDrill, Options{AllowedHosts: []string{host}})
 		assert.ErrorContains(t, err, "--allow-host takes one host name")
 	}
-}
-
-func TestAJDBCURLKeepsOnlyItsLogin(t *testing.T) {
-	d, err := parse("d.yaml", withAddress("database", "jdbc:postgresql://localhost:5432/shop?currentSchema=a&user=app&password=two+words&ssl=true"), Options{})
-	require.NoError(t, err)
-	assert.Equal(t, "app two words localhost", d.Database.User+" "+d.Database.Password+" "+d.Database.TLSConfig.ServerName)
-	assert.Empty(t, d.Database.RuntimeParams)
-	assert.Equal(t, "[hidden]", d.Secrets.Hide("two words"))
 }

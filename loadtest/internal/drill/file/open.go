@@ -78,17 +78,17 @@ func parse(file, text string, o Options) (*Drill, error) {
 	if err != nil {
 		return nil, err
 	}
+	root = root.Without("x-")
 	root.CheckSchema()
 	root.Keys("schema name dependencies requests", "database health login accept timeout_within limit_within recover_within")
 	r.Name, r.names = root.Get("name").Name(new([]string)), namesIn(root)
 	r.RecoverWithin = cmp.Or(root.Get("recover_within").Duration(time.Second, maxRecoverWithin), 90*time.Second)
 	r.readDependencies(root.Get("dependencies"), withLimits(root, Dependency{TimeoutWithin: 10 * time.Second, LimitWithin: 50}))
+	r.Database = r.postgres(root.Get("database"))
 	r.Health = r.url(root.Get("health"))
 	r.ready = map[string]bool{}
 	r.Login = r.steps(root.Get("login"), nil)
 	r.readRequests(root.Get("requests"))
-	r.ready = nil
-	r.Database = r.connection(root.Get("database"))
 	r.readAccept(root.Get("accept"), o.Causes)
 	if root.Err() != nil {
 		place, message, _ := strings.Cut(strings.TrimPrefix(root.Err().Error(), file), " ")

@@ -178,3 +178,9 @@ func TestAMistakeInAStepNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatStartWithXHoldAnchors(t *testing.T) {
+	d, err := parse("d.yaml", "x-common: &common\n  method: PUT\n  expect: 204\n"+withRequest("http://localhost/", "<<: *common"), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []int{204}, d.Requests[2].Expect)
+}
