@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// A busy machine alone is no disturbance: the stack itself may be what keeps it busy.
-	outsideShare = 0.25
+	// A quarter of the machine for other programs is a disturbance. Their share is the machine's use less
+	// ours, and reads low in a virtual machine, where processes that wake often are charged for time that the
+	// cores count as idle. On two cores a steady quarter reads as about a fifth.
+	outsideShare = 0.20
 	// StolenShare is lower, because time that a hypervisor or a CPU limit withholds delays the stack even
 	// while another core is idle.
 	StolenShare = 0.10

@@ -31,7 +31,8 @@ func TestOtherProgramsDisturbOnlyAWindowThatTheyCanChange(t *testing.T) {
 		want       string
 	}{
 		"a quarter throughout":            {outside(0.25, -10, 60), window(5, 9), "other programs used 25% of the machine"},
-		"a fifth throughout":              {outside(0.2, -10, 60), window(5, 9), ""},
+		"a quarter that reads low":        {outside(0.21, -10, 60), window(5, 9), "21%"},
+		"a sixth throughout":              {outside(1.0/6, -10, 60), window(5, 9), ""},
 		"two of sixteen cores":            {outside(2.0/16, -10, 60), window(5, 9), ""},
 		"in the window alone":             {outside(0.5, 5, 9), window(5, 9), "50%"},
 		"a burst in a long window":        {outside(0.9, 20, 21), window(5, 55), "45%"},
