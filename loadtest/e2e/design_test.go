@@ -59,6 +59,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/secret", ""},
 	{"drill/record", ""},
 	{"drill/file", "yamlfile drill/secret"},
+	{"drill/curl", "yamlfile drill/secret drill/file"},
 	{"drill/send", "drill/secret drill/record drill/file"},
 	{"drill/standin", "drill/secret drill/record drill/file"},
 	{"drill/sessions", "drill/secret drill/record"},
@@ -79,7 +80,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"doctor", "stack load"},
 	{"starter", ""},
 	{"dashboards", "result"},
-	{"cli", "spec catalog labfile result stack load blocked model audit diagnose run report course drill drill/file drill/causes drill/page " +
+	{"cli", "spec catalog labfile result stack load blocked model audit diagnose run report course drill drill/file drill/curl drill/causes drill/page " +
 		"archive live mystery console workshop sheet bench chaos doctor starter"},
 
 	// Only tests import these.

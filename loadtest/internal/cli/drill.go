@@ -3,24 +3,21 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
-
-	"headroom/loadtest/internal/drill/file"
 )
 
 type drillFlags struct {
 	init, json, standBy bool
 	out, junit, record  string
+	curl                string
 	allowedHosts        []string
 }
 
 func drillCommand() *cobra.Command {
 	var flags drillFlags
 	cmd := &cobra.Command{
-		Use:   "drill FILE | --init [FILE]",
+		Use:   "drill FILE | --init [--curl FILE] [FILE]",
 		Short: "Find the labs' faults in your own service, in any language",
 		Long: `Find the labs' faults in your own service, with no change to its code.
 
@@ -32,6 +29,7 @@ Every request in the file is really sent, a POST too, so use a test environment.
 
 Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 		Example: `  lab drill --init
+  lab drill --init --curl requests.txt
   lab drill drill.yaml
   lab drill drill.yaml --stand-by
   lab drill drill.yaml --json --junit drill.xml --allow-host shop.test`,
@@ -39,8 +37,12 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 			switch {
 			case len(args) > 1:
 				return fmt.Errorf("give one drill file, not %d", len(args))
+			case flags.init && cmd.Flags().Changed("curl"):
+				return writeDrillFromCurl(cmd, append(args, "drill.yaml")[0], flags.curl)
 			case flags.init:
 				return writeStarterDrill(cmd, append(args, "drill.yaml")[0])
+			case cmd.Flags().Changed("curl"):
+				return errors.New("--curl writes a drill file, so it goes with --init")
 			case len(args) == 0:
 				return errors.New("give a drill file; 'lab drill --init' writes one to start from")
 			}
@@ -49,6 +51,7 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 	}
 	f := cmd.Flags()
 	f.BoolVar(&flags.init, "init", false, "write a commented file to start from (default drill.yaml)")
+	f.StringVar(&flags.curl, "curl", "", "with --init, take the requests from the curl commands in this `file` (- for stdin)")
 	f.BoolVar(&flags.json, "json", false, "print the result as one line of JSON")
 	f.StringVar(&flags.out, "out", defaultResults, "save the result and the report in this `folder`")
 	f.StringSliceVar(&flags.allowedHosts, "allow-host", nil, "let the file name this `host`, beside loopback (repeatable)")
@@ -61,19 +64,4 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 	}
 	_ = cmd.MarkFlagDirname("out") // fails only for a flag that does not exist
 	return cmd
-}
-
-func writeStarterDrill(cmd *cobra.Command, name string) error {
-	out, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s already exists, and is left as it is; give another name after --init", name)
-	} else if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	_, err = out.WriteString(file.Starter)
-	if err := errors.Join(err, out.Close()); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Put your service's addresses in it, then run: lab drill %s\n", name, name)
-	return err
 }

@@ -33,7 +33,12 @@ func ReadText(files fs.FS, name string, limit int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	return Decode(file, limit)
+}
+
+// Decode is ReadText for what is already open.
+func Decode(source io.Reader, limit int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if len(text) > limit {
 		return "", fmt.Errorf("larger than the limit of %d KiB", limit>>10)
 	}

@@ -26,7 +26,7 @@ func TestTheDatabaseIsReadAsPeoplePasteIt(t *testing.T) {
 		"host=localhost port=5433 password=''${PW}'' dbname=shop user=app",
 		"${WHOLE}",
 	} {
-		d, err := parse("d.yaml", withAddress("database", address), Options{})
+		d, err := Parse("d.yaml", withAddress("database", address), Options{})
 		require.NoError(t, err, address)
 		c := d.Database
 		assert.Equal(t, "app:"+password+"@localhost:5433/shop map[]", fmt.Sprint(c.User, ":", c.Password, "@", c.Host, ":", c.Port, "/", c.Database, " ", c.RuntimeParams), address)
@@ -56,7 +56,7 @@ func TestOnlyTheURLSaysWhereTheDatabaseIs(t *testing.T) {
 	}
 	for _, c := range [][3]string{{"u", "", "from-the-file"}, {"u", "from-variable", "from-variable"}, {"u:in-the-url", "from-variable", "in-the-url"}} {
 		t.Setenv("PGPASSWORD", c[1])
-		d, err := parse("d.yaml", withAddress("database", "postgres://"+c[0]+"@127.0.0.1"), Options{})
+		d, err := Parse("d.yaml", withAddress("database", "postgres://"+c[0]+"@127.0.0.1"), Options{})
 		require.NoError(t, err)
 		assert.Equal(t, []any{"127.0.0.1", uint16(5432), "", c[2]}, []any{d.Database.Host, d.Database.Port, d.Database.Database, d.Database.Password})
 		assert.Equal(t, "[hidden]", d.Secrets.Hide(c[2]))

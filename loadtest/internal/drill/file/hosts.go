@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"headroom/loadtest/internal/drill/secret"
 	"headroom/loadtest/internal/yamlfile"
 )
 
@@ -39,10 +40,13 @@ func plainHost(host string) string {
 	return strings.ToLower(host)
 }
 
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+// IsLoopback reports whether a host needs no --allow-host.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
 
 func (r *reader) isAllowed(host string) bool {
-	return isLoopback(plainHost(host)) || slices.Contains(r.allowedHosts, plainHost(host))
+	return IsLoopback(plainHost(host)) || slices.Contains(r.allowedHosts, plainHost(host))
 }
 
 func (r *reader) checkHost(n *yamlfile.Value, host string) {
@@ -62,7 +66,7 @@ func isPort(text string) bool {
 
 // listenerAt returns the name of the dependency whose listener a call to this address may reach.
 func (r *reader) listenerAt(host, port string) string {
-	isHere := func(host string) bool { return isLoopback(host) || net.ParseIP(host).IsUnspecified() }
+	isHere := func(host string) bool { return IsLoopback(host) || net.ParseIP(host).IsUnspecified() }
 	host = plainHost(host)
 	for _, d := range r.Dependencies {
 		ourHost, ourPort, _ := net.SplitHostPort(d.Listen)
@@ -110,6 +114,10 @@ func (r *reader) url(n *yamlfile.Value) string {
 		password, _ := u.User.Password()
 		r.keepLogin(u.User.Username(), password)
 		r.keepQuery(u.RawQuery)
+		r.keepFields(u.Path)
+		for _, token := range secret.Tokens(u.Path) {
+			r.keep(u.Path[token.From:token.To])
+		}
 		r.checkHost(n, u.Hostname())
 		if name := r.listenerAt(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])); name != "" {
 			n.Fail("%s leads to the drill's own listener for %s; it must lead to a service of yours", n.Key, name)

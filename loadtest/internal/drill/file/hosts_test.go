@@ -35,9 +35,9 @@ func TestAnotherHostMustBeAllowedByName(t *testing.T) {
 		},
 	} {
 		for address, host := range addresses {
-			_, err := parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example"}})
+			_, err := Parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example"}})
 			assert.ErrorContains(t, err, "--allow-host", "%s: %s", key, address)
-			_, err = parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example", host}})
+			_, err = Parse("d.yaml", withAddress(key, address), Options{AllowedHosts: []string{"other.example", host}})
 			assert.NoError(t, err, "%s: %s", key, address)
 		}
 	}
@@ -50,7 +50,7 @@ func TestLoopbackNeedsNoFlag(t *testing.T) {
 		"database": "postgres://localhost postgres://[::1]/shop postgres:///shop?host=/tmp postgres://%2Ftmp/shop postgres://localhost/shop?user=a@b",
 	} {
 		for address := range strings.FieldsSeq(addresses) {
-			_, err := parse("d.yaml", withAddress(key, address), Options{})
+			_, err := Parse("d.yaml", withAddress(key, address), Options{})
 			assert.NoError(t, err, address)
 		}
 	}
@@ -75,11 +75,11 @@ func TestSomeAddressesAreRefusedWhateverIsAllowed(t *testing.T) {
 		{"database", "mysql://localhost/shop?host=localhost", "must be a PostgreSQL URL"},
 		{"database", "localhost", "must be a PostgreSQL URL"},
 	} {
-		_, err := parse("d.yaml", withAddress(c[0], c[1]), Options{AllowedHosts: []string{"shop.example", "0.0.0.0"}})
+		_, err := Parse("d.yaml", withAddress(c[0], c[1]), Options{AllowedHosts: []string{"shop.example", "0.0.0.0"}})
 		assert.ErrorContains(t, err, c[2], c[1])
 	}
 	for _, host := range []string{"", "*", "shop.example:80", "http://shop.example"} {
-		_, err := parse("d.yaml", sampleDrill, Options{AllowedHosts: []string{host}})
+		_, err := Parse("d.yaml", sampleDrill, Options{AllowedHosts: []string{host}})
 		assert.ErrorContains(t, err, "--allow-host takes one host name")
 	}
 }

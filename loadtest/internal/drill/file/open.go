@@ -47,6 +47,7 @@ type reader struct {
 	// folder holds the drill file.
 	folder       string
 	allowedHosts []string
+	getenv       func(name string) string
 }
 
 // Options are what a file is checked against.
@@ -55,6 +56,8 @@ type Options struct {
 	AllowedHosts []string
 	// Causes may be accepted.
 	Causes []string
+	// Getenv is os.Getenv if it is nil.
+	Getenv func(name string) string
 }
 
 // Open returns the drill in a file, with its variables filled in from the environment.
@@ -66,11 +69,15 @@ func Open(file string, o Options) (*Drill, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return parse(file, text, o)
+	return Parse(file, text, o)
 }
 
-func parse(file, text string, o Options) (*Drill, error) {
-	r := reader{Drill: Drill{Secrets: new(secret.Set)}, folder: filepath.Dir(file)}
+// Parse is Open for a text that has been read.
+func Parse(file, text string, o Options) (*Drill, error) {
+	r := reader{Drill: Drill{Secrets: new(secret.Set)}, folder: filepath.Dir(file), getenv: os.Getenv}
+	if o.Getenv != nil {
+		r.getenv = o.Getenv
+	}
 	if err := r.allow(o.AllowedHosts); err != nil {
 		return nil, err
 	}

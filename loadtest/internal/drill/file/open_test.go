@@ -31,7 +31,7 @@ func withRequest(url, keys string) string {
 
 func thirdRequest(t *testing.T, url, keys string) Request {
 	t.Helper()
-	d, err := parse("d.yaml", withRequest(url, keys), Options{})
+	d, err := Parse("d.yaml", withRequest(url, keys), Options{})
 	require.NoError(t, err, keys)
 	return d.Requests[2]
 }
@@ -58,17 +58,18 @@ func TestADrillFileIsReadWithItsDefaultsHoweverItWasSaved(t *testing.T) {
 }
 
 func TestTheStarterIsValidWithAndWithoutItsComments(t *testing.T) {
-	_, err := parse("d.yaml", Starter, Options{})
+	_, err := Parse("d.yaml", Starter, Options{})
 	require.NoError(t, err)
 
 	t.Setenv("DB_PASSWORD", "p@ss/word")
-	t.Setenv("TOKEN", "abc")
-	text := regexp.MustCompile(`# (database|upstream|Authorization):`).ReplaceAllString(Starter, "$1:")
-	d, err := parse("d.yaml", strings.Replace(text, "reply: ", "# ", 1), Options{})
+	t.Setenv("SHOP_PASSWORD", "abc")
+	text := regexp.MustCompile(`# (database:|upstream:|Authorization:|login:|accept:|  )`).ReplaceAllString(Starter, "$1")
+	d, err := Parse("d.yaml", strings.Replace(text, "reply: ", "# ", 1), twoCauses)
 	require.NoError(t, err)
 	assert.Equal(t, "p@ss/word", d.Database.Password)
+	assert.Equal(t, []int{1, 1}, []int{len(d.Login), len(d.Accept)})
 	assert.Equal(t, "http://127.0.0.1:8083", d.Dependencies[0].Upstream)
-	assert.Equal(t, map[string]string{"Authorization": "Bearer abc", "Content-Type": "application/json", "Idempotency-Key": Fresh}, d.Requests[0].Headers)
+	assert.Equal(t, map[string]string{"Authorization": "Bearer {{token}}", "Content-Type": "application/json", "Idempotency-Key": Fresh}, d.Requests[0].Headers)
 }
 
 func TestABodyIsSentAsItIsWritten(t *testing.T) {
@@ -111,7 +112,7 @@ func TestEveryKindOfCredentialIsASecret(t *testing.T) {
   Cookie: theme=dark; id=in-cookie
   Accept: application/problem+json
 body: '{"note": "${NOTE}", "password": "in-body", "sku": "shown"}'`)
-	d, err := parse("d.yaml", strings.Replace(text, "postgres://app@127.0.0.1/shop", "${DATABASE}", 1), Options{})
+	d, err := Parse("d.yaml", strings.Replace(text, "postgres://app@127.0.0.1/shop", "${DATABASE}", 1), Options{})
 	require.NoError(t, err)
 	for secret := range strings.FieldsSeq("in-database for-the-key from-environment in-url bWU6aW4tdXJs in-query under-any-name-if-long in-header in-basic in-cookie in-body") {
 		assert.Equal(t, "not [hidden].", d.Secrets.Hide("not "+secret+"."))
@@ -161,7 +162,7 @@ func TestAMistakeInADrillNamesItsLineAndNoSecret(t *testing.T) {
 		changed("postgres://app@", "jdbc:mysql://app:hunter2@"):                          ":3: database must be a PostgreSQL URL",
 		changed("postgres://app@", "jdbc:postgresql://"):                                 `:3: .*add \?user=`,
 	} {
-		_, err := parse("d.yaml", text, Options{})
+		_, err := Parse("d.yaml", text, Options{})
 		if assert.Error(t, err, want) {
 			assert.Regexp(t, `^d\.yaml`+want, err.Error())
 			assert.NotContains(t, err.Error(), "hunter2")
@@ -173,7 +174,7 @@ func FuzzAFileIsADrillOrAnErrorWithALine(f *testing.F) {
 	f.Add(Starter)
 	f.Add(withRequest("http://u:p@[::1]/?key=$${A}", "body: {a: [1, {b: c}]}"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if d, err := parse("d.yaml", text, Options{}); err != nil {
+		if d, err := Parse("d.yaml", text, Options{}); err != nil {
 			require.Regexp(t, `^d\.yaml:\d+: `, err.Error())
 		} else {
 			require.NotEmpty(t, d.Requests)

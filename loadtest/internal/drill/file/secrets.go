@@ -2,15 +2,18 @@ package file
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"headroom/loadtest/internal/drill/secret"
 )
 
 // keep takes the long stretches of a text that has placeholders, since the whole is never sent.
 func (r *reader) keep(secrets ...string) {
-	for _, secret := range secrets {
-		parts := strings.Split(r.blank(secret, "\x00"), "\x00")
+	for _, text := range secrets {
+		parts := strings.Split(r.blank(text, "\x00"), "\x00")
 		for _, part := range parts {
 			if len(parts) == 1 || len(part) >= tokenLength {
 				r.Secrets.Add(part)
@@ -33,14 +36,13 @@ func (r *reader) keepLogin(user, password string) {
 const tokenLength = 16
 
 var (
-	credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|pass|pwd|cookie|session|sig|credential|jwt`)
-	plainHeader    = regexp.MustCompile(`^(?:Accept.*|Content-Type|User-Agent|Cache-Control)$`)
-	namedValue     = regexp.MustCompile(`"([^"]+)"\s*:\s*"((?:[^"\\]|\\.)*)"|([\w.-]+)=([^&;\s]*)`)
+	plainHeader = regexp.MustCompile(`^(?:Accept.*|Content-Type|User-Agent|Cache-Control)$`)
+	cookieValue = regexp.MustCompile(`[\w.-]+=([^&;\s]*)`)
 )
 
 func (r *reader) keepQuery(query string) {
 	for pair := range strings.SplitSeq(query, "&") {
-		if name, text, _ := strings.Cut(pair, "="); credentialName.MatchString(name) || len(text) >= tokenLength {
+		if name, text, _ := strings.Cut(pair, "="); secret.IsCredential(name) || len(text) >= tokenLength {
 			r.keep(text, unescaped(text), unescaped(strings.ReplaceAll(text, "+", " ")))
 		}
 	}
@@ -48,7 +50,7 @@ func (r *reader) keepQuery(query string) {
 
 // keepHeader also keeps what a service could repeat alone: the token after "Bearer", a cookie, or Basic's password.
 func (r *reader) keepHeader(name, text string) {
-	if !credentialName.MatchString(name) && (len(text) < tokenLength || plainHeader.MatchString(name)) {
+	if !secret.IsCredential(name) && (len(text) < tokenLength || plainHeader.MatchString(name)) {
 		return
 	}
 	scheme, token, _ := strings.Cut(text, " ")
@@ -57,23 +59,24 @@ func (r *reader) keepHeader(name, text string) {
 		user, password, _ := strings.Cut(string(login), ":")
 		r.keepLogin(user, password)
 	}
-	for _, match := range namedValue.FindAllStringSubmatch(text, -1) {
-		r.keep(strings.Trim(match[4], `"=`))
+	for _, match := range cookieValue.FindAllStringSubmatch(text, -1) {
+		r.keep(strings.Trim(match[1], `"=`), unescaped(match[1]))
 	}
 }
 
 func (r *reader) keepField(name, text string) {
-	if credentialName.MatchString(name) {
+	if secret.IsCredential(name) {
 		r.keep(text)
 	}
 }
 
-// keepFields keeps the credentials in a body of JSON or a form.
+// keepFields keeps the credentials in a body, each as JSON or a form would be read.
 func (r *reader) keepFields(body string) {
-	for _, match := range namedValue.FindAllStringSubmatch(body, -1) {
-		if credentialName.MatchString(match[1] + match[3]) {
-			r.keep(match[2], unescaped(match[4]))
-		}
+	for _, field := range secret.Credentials(body) {
+		text := body[field.From:field.To]
+		fromJSON := text
+		_ = json.Unmarshal([]byte(`"`+text+`"`), &fromJSON) // if it is not JSON, it stays as it is
+		r.keep(text, fromJSON, unescaped(text), unescaped(strings.ReplaceAll(text, "+", " ")))
 	}
 }
 

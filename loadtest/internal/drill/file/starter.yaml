@@ -1,42 +1,52 @@
 # A drill of your own service. Change the addresses, then run: lab drill drill.yaml
 # Every request below is really sent, thousands of times. Use a test environment.
+# ${NAME} comes from the environment, and is never printed or saved.
 schema: 1
 name: shop
 
-# The service's PostgreSQL. With it, the drill can see a call that is made inside a transaction.
-# It reads only the list of sessions. Log in as the service's own user.
-# ${NAME} comes from the environment, and is never printed or saved.
+# The service's PostgreSQL, as the service's own user. The drill reads only the list of sessions.
+# Without it, the drill cannot check transactions and connections.
 # database: "postgres://shop:${DB_PASSWORD}@127.0.0.1:5432/shop"
 
-# A route that answers at once and calls nothing. In Spring Boot: /actuator/health/liveness
-health: http://127.0.0.1:8080/health
+# A route that answers at once and calls nothing, on the same port as the requests.
+# In Spring Boot: /actuator/health/liveness
+health: http://localhost:8080/health
 
 # The services that yours calls. The drill listens in their place, and makes each one slow, hung and failing.
 # Start your service with its payment URL set to http://127.0.0.1:9100
+# If it calls payment while it starts, run this meanwhile: lab drill drill.yaml --stand-by
 dependencies:
   - name: payment
     listen: 127.0.0.1:9100
+    # An answer that your service takes as a success:
     reply: {status: 200, body: '{"status": "paid"}'}
     # In place of reply, the drill can pass each call on to the real one:
     # upstream: http://127.0.0.1:8083
+    # A longer wait for it counts as no timeout, and more calls in flight count as no limit.
+    timeout_within: 10s
+    limit_within: 50
 
-# What the drill sends to your service. The rate is in requests a second.
+# Sent before the load, and again after a 401. Its cookies are kept, and a saved value is used as {{token}}.
+# login:
+#   - method: POST
+#     url: http://localhost:8080/login
+#     body: {user: ann, password: "${SHOP_PASSWORD}"}
+#     save: {token: data.token}
+
+# Findings that you know of. They are listed, and do not fail the drill.
+# accept:
+#   - {cause: no_limit, dependency: payment, reason: "the vendor's code"}
+
+# What the drill sends: a request that calls the dependency, and one that only reads the database.
+# It finds a rate for each. A success is any 2xx; for another status, add expect: 303
 requests:
-  # One that calls the dependency. "{{fresh}}" is a new value each time, and needs its quotes.
   - name: buy
     method: POST
-    url: http://127.0.0.1:8080/buy
-    rate: 40
+    url: http://localhost:8080/buy
     headers:
+      # {{fresh}} is a new UUID each time. Text with a placeholder needs quotes.
       Idempotency-Key: "{{fresh}}"
-      # Authorization: "Bearer ${TOKEN}"
-    body: '{"sku": "A-1", "quantity": 1}'
-  # One that only reads the database. If it stalls too, the two share something that has run out.
+      # Authorization: "Bearer {{token}}"
+    body: {sku: A-1, quantity: 1}
   - name: last
-    url: http://127.0.0.1:8080/last
-    rate: 10
-
-# A service that waits longer than this for a hung dependency counts as having no timeout.
-timeout_within: 10s
-# A service that has more calls than this in flight at one dependency counts as having no limit.
-limit_within: 50
+    url: http://localhost:8080/last

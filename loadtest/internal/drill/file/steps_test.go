@@ -37,7 +37,7 @@ var twoCauses = Options{Causes: []string{"no_limit", "no_timeout"}}
 
 func TestALoginAndTheStepsBeforeARequestAreRead(t *testing.T) {
 	t.Setenv("PW", `hunter"2`)
-	d, err := parse("d.yaml", loginDrill, twoCauses)
+	d, err := Parse("d.yaml", loginDrill, twoCauses)
 	require.NoError(t, err)
 	assert.Equal(t, []Step{{
 		Method: "POST", URL: "http://localhost/login", Headers: map[string]string{"Content-Type": "application/json"},
@@ -54,7 +54,7 @@ func TestALoginAndTheStepsBeforeARequestAreRead(t *testing.T) {
 }
 
 func TestADependencyCanHaveItsOwnLimits(t *testing.T) {
-	d, err := parse("d.yaml", strings.Replace(sampleDrill, "requests:", `  - {name: model, listen: "127.0.0.1:9101", reply: {}, timeout_within: 1m, limit_within: 4}
+	d, err := Parse("d.yaml", strings.Replace(sampleDrill, "requests:", `  - {name: model, listen: "127.0.0.1:9101", reply: {}, timeout_within: 1m, limit_within: 4}
 limit_within: 7
 recover_within: 5s
 requests:`, 1), Options{})
@@ -90,7 +90,7 @@ func TestAFormIsEncodedAndItsCredentialsAreSecrets(t *testing.T) {
 	const keys = `values: {sku: [A, 007]}
 form: {"user[password]": "a+b &c=", tag: [x, y], empty: "", note: "ä {{sku}}/{{digits:3}}"}`
 	want := map[string][]string{"user[password]": {"a+b &c="}, "tag": {"x", "y"}, "empty": {""}, "note": {"ä 1&2/1&2"}}
-	d, err := parse("d.yaml", withRequest("http://localhost/", keys), Options{})
+	d, err := Parse("d.yaml", withRequest("http://localhost/", keys), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, map[string][]string{"sku": {"A", "007"}}, d.Requests[2].Values)
 	sent := filledWith(d.Requests[2].Step, "1&2")
@@ -113,7 +113,7 @@ func TestABodyFileIsFoundBesideTheDrillFileAndFilledOnlyIfItIsText(t *testing.T)
 	dir := t.TempDir()
 	read := func(name, content string) (*Drill, error) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
-		return parse(filepath.Join(dir, "d.yaml"), withRequest("http://localhost/", "body_file: "+name), Options{})
+		return Parse(filepath.Join(dir, "d.yaml"), withRequest("http://localhost/", "body_file: "+name), Options{})
 	}
 	for _, c := range [][4]string{
 		{"a.png", "\x89\x00{{fresh}}${A", "\x89\x00{{fresh}}${A", "image/png"},
@@ -172,7 +172,7 @@ func TestAMistakeInAStepNamesItsLine(t *testing.T) {
 		{`, reason: "the vendor's code"`, "", `:16: "reason" is missing`},
 		{"  - {cause", "  - {cause: no_limit, dependency: payment, reason: a}\n  - {cause", ":17: no_limit is already accepted for payment"},
 	} {
-		_, err := parse("d.yaml", strings.Replace(loginDrill, c[0], c[1], 1), twoCauses)
+		_, err := Parse("d.yaml", strings.Replace(loginDrill, c[0], c[1], 1), twoCauses)
 		if assert.Error(t, err, c[1]) {
 			assert.Regexp(t, `^d\.yaml`+c[2], err.Error())
 		}
@@ -180,7 +180,7 @@ func TestAMistakeInAStepNamesItsLine(t *testing.T) {
 }
 
 func TestKeysThatStartWithXHoldAnchors(t *testing.T) {
-	d, err := parse("d.yaml", "x-common: &common\n  method: PUT\n  expect: 204\n"+withRequest("http://localhost/", "<<: *common"), Options{})
+	d, err := Parse("d.yaml", "x-common: &common\n  method: PUT\n  expect: 204\n"+withRequest("http://localhost/", "<<: *common"), Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []int{204}, d.Requests[2].Expect)
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -59,7 +58,7 @@ func (r *reader) variables(n *yamlfile.Value, text string, escape escaper, limit
 
 // environment takes an empty variable for a mistake, because that is what CI gives for a secret that it lacks.
 func (r *reader) environment(n *yamlfile.Value, name string) string {
-	text := os.Getenv(name)
+	text := r.getenv(name)
 	switch {
 	case text == "":
 		n.Fail("the environment variable %s is not set, or is empty; set it, or write $${%s} for that text itself", name, name)
