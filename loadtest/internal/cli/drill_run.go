@@ -20,8 +20,11 @@ import (
 )
 
 func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
+	if isSameFile(path, flags.junit) {
+		return errors.New("--junit names the drill file, which it would replace; give another name, such as drill.xml")
+	}
 	res, err := drillResult(cmd, path, flags)
-	if flags.junit != "" && cmd.Context().Err() == nil {
+	if flags.junit != "" {
 		if writeErr := writePrivate(flags.junit, func(w io.Writer) error { return page.JUnit(w, res, err) }); writeErr != nil {
 			err = errors.Join(err, writeErr)
 		}
@@ -93,5 +96,14 @@ func writePrivate(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	if info, err := out.Stat(); err == nil && info.Mode().IsRegular() {
+		_ = out.Chmod(0o600) // some shared folders have no modes
+	}
 	return errors.Join(write(out), out.Close())
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

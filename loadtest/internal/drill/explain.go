@@ -11,6 +11,7 @@ import (
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/secret"
 	"headroom/loadtest/internal/drill/send"
 	"headroom/loadtest/internal/drill/standin"
 	"headroom/loadtest/internal/stats"
@@ -98,7 +99,7 @@ func (r *runner) standInTrouble(since record.Time) string {
 		case stats.Share(calls, func(c record.Call) bool {
 			return c.End == record.UpstreamDown || c.Status >= http.StatusMultipleChoices
 		}) > 0.1 && s.Trouble() != "":
-			return fmt.Sprintf("The upstream of %s %s", s.Name, s.Trouble())
+			return fmt.Sprintf("The upstream of %s %s", s.Name, secret.HideLikely(r.Secrets.Hide(s.Trouble())))
 		case stats.Share(calls, func(c record.Call) bool { return c.End == record.TooLarge }) > 0.1:
 			return fmt.Sprintf("The calls to %s have bodies over the ceiling of %d bytes. Send a smaller request", s.Name, standin.MaxCallBody)
 		}

@@ -79,7 +79,8 @@ func trustedRoots() (*tls.Config, error) {
 
 // withRoots trusts those certificates for the database too, unless its URL names its own.
 func withRoots(config *pgconn.Config, trust *tls.Config) *pgconn.Config {
-	if config = config.Copy(); config.TLSConfig != nil && config.TLSConfig.RootCAs == nil {
+	// For verify-ca, pgconn reads the roots from the first TLSConfig and not from a copy.
+	if config.TLSConfig != nil && config.TLSConfig.RootCAs == nil {
 		config.TLSConfig.RootCAs = trust.RootCAs
 	}
 	return config

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 )
 
@@ -25,6 +26,7 @@ const distinctLength = 8
 type Set struct {
 	mu       sync.Mutex
 	patterns map[string]*regexp.Regexp
+	passing  passing
 }
 
 // Add leaves out white space at either end.
@@ -35,13 +37,16 @@ func (s *Set) Add(secrets ...string) {
 		s.patterns = map[string]*regexp.Regexp{}
 	}
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); secret != "" && s.patterns[secret] == nil {
-			s.patterns[secret] = regexp.MustCompile(anySpelling(secret))
+		const longest = 4000 // a pattern has a limit of size
+		for piece := range slices.Chunk([]rune(strings.TrimSpace(secret)), longest) {
+			if s.patterns[string(piece)] == nil {
+				s.patterns[string(piece)] = regexp.MustCompile(anySpelling(string(piece)))
+			}
 		}
 	}
 }
 
-// With returns a copy that also has secrets which are needed only once.
+// With returns a copy that has secrets which are needed only once, in the place of the passing ones.
 func (s *Set) With(secrets ...string) *Set {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -50,9 +55,10 @@ func (s *Set) With(secrets ...string) *Set {
 	return more
 }
 
-// Excerpt is the start of a text on one line. Half a secret would not be recognised, so the cut comes second.
+// Excerpt is the start of a text on one line, with nothing in it that a terminal would obey.
+// Half a secret would not be recognised, so the cut comes second.
 func (s *Set) Excerpt(text string, characters int) string {
-	line := []rune(strings.Join(strings.Fields(s.Hide(text)), " "))
+	line := []rune(strings.Join(strings.FieldsFunc(s.Hide(text), func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }), " "))
 	if len(line) > characters {
 		return string(line[:characters]) + "…"
 	}
@@ -65,7 +71,7 @@ func (s *Set) Excerpt(text string, characters int) string {
 func (s *Set) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var spans [][]int
+	spans := s.passing.spansIn(text)
 	for secret, pattern := range s.patterns {
 		for _, span := range pattern.FindAllStringIndex(text, -1) {
 			if isSecretBetween(text[:span[0]], secret, text[span[1]:]) {

@@ -36,3 +36,42 @@ func TestAShortSecretLeavesFiguresAndWordsWhole(t *testing.T) {
 		assert.Equal(t, want, d.Hide(text))
 	}
 }
+
+func TestAPassingSecretIsHiddenUntilManyMoreHaveCome(t *testing.T) {
+	s := new(Set)
+	s.AddPassing("flowname", "/orders/a-long-random-part", "7")
+	const route = "GET /orders/flowname/a-long-random-part/7"
+	for i := range 2 * remembered {
+		if i == remembered {
+			assert.Equal(t, "GET /orders/[hidden]/[hidden]/7", s.Hide(route))
+		}
+		s.AddPassing("value" + strconv.Itoa(i))
+	}
+	assert.Equal(t, route, s.Hide(route))
+}
+
+func TestWhatIsLikelyASecretIsHiddenAndAMessageIsNot(t *testing.T) {
+	for _, text := range []string{
+		`{"data": {"accessToken": "hunter2"}}`, `{"a": "{\"password\": \"hunter2\"}"}`, "/back?code=1&session_id=hunter2", `{'api_key': 'hunter2'}`,
+		`<input type="hidden" name="_csrf" value="hunter2">`, `<w:Password type="text">hunter2</w:Password>`, "name=\"pw\"\r\n\r\nhunter2\r\n",
+		"/bot/hunter2AbCdEfGhIjKlMnOpQrSt/send", "bad eyJhunter2hunter2.eyJhunter2.x",
+	} {
+		assert.NotContains(t, HideLikely(text), "hunter2")
+	}
+	for _, text := range []string{
+		`{"password": "must be at least 8 characters", "key": "required", "author": "ann7"}`, "Invalid token: expired", "<token></token> 12345",
+		"org.springframework.web.bind.MethodArgumentNotValidException", "no order 0b8c3a52-7f1e-4c1d-9a6b-2d5e8f4a1c3e",
+	} {
+		assert.Equal(t, text, HideLikely(text))
+	}
+}
+
+func FuzzNoSecretIsLeftInAText(f *testing.F) {
+	f.Add(`{"token": "a", \"pw\": \"b\"} <pin>1</pin>`, "pä ss/word")
+	f.Fuzz(func(t *testing.T, around, secret string) {
+		HideLikely(around) // it must not panic
+		if secret = "secret-" + strings.ToValidUTF8(secret, "") + "."; !strings.Contains(around, "secret-") {
+			assert.NotContains(t, new(Set).With(secret).Hide(around+secret+around), secret)
+		}
+	})
+}

@@ -2,15 +2,11 @@ package send
 
 import (
 	"context"
-	"maps"
 	"net/http"
-	"net/url"
-	"slices"
 	"sync"
 	"time"
 
 	"headroom/loadtest/internal/drill/file"
-	"headroom/loadtest/internal/stats"
 )
 
 // loginEvery is the least time between two logins, and the longest that a request waits for one. A service
@@ -44,12 +40,7 @@ func (s *Sender) LogIn() (_ Example, ok bool) {
 	if got := v.leadUp(ctx, s.login.steps); got.failure != 0 {
 		return s.example(got), false
 	}
-	s.secrets.Add(slices.Collect(maps.Values(v.saved))...)
-	for _, r := range s.requests {
-		if u, err := url.Parse(r.URL); err == nil {
-			s.secrets.Add(stats.Each(v.client.Jar.Cookies(u), func(c *http.Cookie) string { return c.Value })...)
-		}
-	}
+	s.secrets.Add(v.gathered...)
 	s.login.mu.Lock()
 	defer s.login.mu.Unlock()
 	s.login.current = &session{v.saved, v.client.Jar}

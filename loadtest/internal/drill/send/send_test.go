@@ -172,3 +172,30 @@ func TestTheLoadKeepsItsRateWhileNothingIsAnsweredAndSaysWhenItCannot(t *testing
 		assert.Equal(t, []record.Span{{From: 16 * time.Second, To: 20 * time.Second}}, stalls)
 	})
 }
+
+func TestAFailureShowsNoSecretThatAnAnswerGave(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/form":
+			http.SetCookie(w, &http.Cookie{Name: "sid", Value: "hunter2%3Acookie"})
+			w.WriteHeader(http.StatusCreated)
+			fmt.Fprint(w, `{"next": "huntertwo"}`)
+		case "/page":
+			w.WriteHeader(http.StatusForbidden)
+			fmt.Fprint(w, "<!DOCTYPE html><style>p {}</style><input value=hunter2><p>CSRF &amp; \x1b[2Jmore</p>")
+		default:
+			http.Error(w, `no hunter2:cookie for huntertwo, take {"refresh_token": "hunter2"}`, http.StatusForbidden)
+		}
+	})
+	form := file.Step{Method: http.MethodGet, URL: url + "/form", Save: []file.Save{{Name: "next", JSON: "next"}}}
+	buy, otherStatus := get(url), get(url)
+	buy.Before = []file.Step{form}
+	form.Expect = []int{http.StatusOK}
+	otherStatus.Before = []file.Step{form}
+	s := testSender(t, nil, buy, otherStatus, get(url+"/page"))
+	for request, want := range []string{`no [hidden] for [hidden], take {"refresh_token": "[hidden]"}`, "JSON with next", "CSRF & [2Jmore"} {
+		once(t, s, request)
+		assert.Equal(t, want, s.FirstFailure(request).Body)
+	}
+	assert.Equal(t, "GET /flows/[hidden]", s.secrets.Hide("GET /flows/huntertwo"))
+}

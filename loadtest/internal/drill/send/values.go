@@ -13,9 +13,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"headroom/loadtest/internal/drill/file"
-
 	"github.com/tidwall/gjson"
+
+	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/secret"
 )
 
 // find returns the value that a step saves, or "".
@@ -75,6 +76,17 @@ func newDigits() digits { return digits{rand.Uint64() >> 1, new(atomic.Uint64)} 
 func (d digits) next(length int) string {
 	lowest := uint64(math.Pow10(length - 1))
 	return fmt.Sprint(lowest + (d.start+d.given.Add(1))%(9*lowest))
+}
+
+// cookieSecrets leaves out a short setting such as lang=en.
+func cookieSecrets(set []*http.Cookie) (secrets []string) {
+	for _, cookie := range set {
+		if len(cookie.Value) >= 8 || secret.IsCredential(cookie.Name) {
+			plain, _ := url.PathUnescape(cookie.Value) // empty if it was not escaped
+			secrets = append(secrets, cookie.Value, plain)
+		}
+	}
+	return secrets
 }
 
 // cookies are those of one visit, over those of the login. No visit sees another's.

@@ -16,10 +16,15 @@ import (
 	"headroom/loadtest/internal/drill/record"
 )
 
+// maxSaved is the most bytes in a saved value.
+const maxSaved = 32 << 10
+
 // A visit is one run through some steps, with the cookies and values that it gathers on the way.
 type visit struct {
 	*Sender
 	client http.Client
+	// gathered has the secrets that its answers gave.
+	gathered []string
 	// saved are secrets. made are the fresh values, each the same in all the steps.
 	saved, made map[string]string
 	listed      map[string][]string
@@ -34,7 +39,8 @@ type outcome struct {
 	// detail is an error, or what the answer lacks.
 	detail string
 	body   []byte
-	saved  map[string]string
+	// secrets are the values and the cookies that the visit has gathered.
+	secrets []string
 }
 
 func (s *Sender) newVisit(from *session) *visit {
@@ -80,7 +86,7 @@ func (v *visit) leadUp(ctx context.Context, steps []file.Step) (got outcome) {
 
 // send takes a status from 200 up to failsFrom as a success, unless the step lists its own.
 func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome {
-	got := outcome{step: step, saved: v.saved}
+	got := outcome{step: step, secrets: v.gathered}
 	filled := step.Fill(v.value)
 	response, err := fetch(ctx, &v.client, filled)
 	if err != nil {
@@ -88,6 +94,7 @@ func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome
 		return got
 	}
 	got.status, got.body = response.StatusCode, response.body
+	gathered := cookieSecrets(response.Cookies())
 	switch expected := slices.Contains(step.Expect, got.status) || len(step.Expect) == 0 && got.status < failsFrom; {
 	case !expected && isOverQuota(response):
 		got.failure = record.OverQuota
@@ -100,11 +107,19 @@ func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome
 		got.failure, got.detail = record.Lacks, fmt.Sprintf("no %q in its body", step.Contains)
 	default:
 		for _, save := range step.Save {
-			if v.saved[save.Name] = find(save, response, v.client.Jar); v.saved[save.Name] == "" {
+			switch value := find(save, response, v.client.Jar); {
+			case value == "":
 				got.failure, got.detail = record.Lacks, "nothing to save as "+save.Name
+			case len(value) > maxSaved:
+				got.failure, got.detail = record.Lacks, fmt.Sprintf("a value for %s that is larger than the limit of %d KiB", save.Name, maxSaved>>10)
+			default:
+				v.saved[save.Name], gathered = value, append(gathered, value)
 			}
 		}
 	}
+	v.secrets.AddPassing(gathered...) // the service may put one in the path of a call
+	v.gathered = append(v.gathered, gathered...)
+	got.secrets = v.gathered
 	return got
 }
 
@@ -122,28 +137,4 @@ func (v *visit) value(name string) (string, bool) {
 		v.made[name] = uuid.NewString()
 	}
 	return v.made[name], v.made[name] != ""
-}
-
-// Example is a failure, with no secret in it.
-type Example struct {
-	// Method and URL are those of the step that failed, as the file has them.
-	Method, URL string
-	Status      int
-	Failure     record.Failure
-	// Detail is an error, or what the answer has or lacks.
-	Detail, Body string
-}
-
-func (s *Sender) example(got outcome) Example {
-	const shown, searched = 300, 64 << 10
-	secrets := s.secrets.With(slices.Collect(maps.Values(got.saved))...)
-	e := Example{Method: got.step.Method, URL: got.step.URL, Status: got.status, Failure: got.failure, Detail: secrets.Excerpt(got.detail, shown)}
-	// An answer that was good but for a value may hold that value under another name, and it is not yet known as a secret.
-	if got.failure == record.Lacks && len(got.step.Save) > 0 {
-		e.Body = outline(got.body)
-	} else {
-		e.Body = string(got.body[:min(len(got.body), searched)])
-	}
-	e.Body = secrets.Excerpt(strings.ToValidUTF8(e.Body, "?"), shown)
-	return e
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/secret"
 )
 
 // Behaviour is how a stand-in treats the calls that arrive. The zero value answers them at once.
@@ -71,7 +72,7 @@ const maxSegments = 12
 func routeOf(method string, u *url.URL) string {
 	segments := strings.SplitN(u.EscapedPath(), "/", maxSegments)
 	for i, segment := range segments {
-		if !word.MatchString(segment) && !version.MatchString(segment) {
+		if !word.MatchString(segment) && !version.MatchString(segment) || secret.Tokens(segment) != nil {
 			segments[i] = "*"
 		}
 	}
