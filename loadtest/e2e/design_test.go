@@ -66,7 +66,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/evidence", "drill/record"},
 	{"drill/causes", "result render drill/record drill/file drill/evidence"},
 	{"drill/page", "spec result render render/chart lesson"},
-	{"drill", "render drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
+	{"drill", "render drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
 
 	// The other commands.
 	{"archive", "spec result render report course drill/page"},
