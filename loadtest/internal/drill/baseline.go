@@ -34,7 +34,8 @@ func (t *trial) takeBaseline() error {
 		t.pause(step)
 		log, _ := t.sender.Log()
 		whole := record.Span{From: began, To: t.clock()}
-		failing, typical, easy := t.assess(log, whole.Last(step))
+		failing, typical, slow := t.assess(log, whole.Last(step))
+		easy := !slices.ContainsFunc(slow, func(i int) bool { return !t.record.Requests[i].GivenRate })
 		settled := before > 0 && typical >= before*2/3-time.Millisecond
 		before = max(typical, 1)
 		if failing == nil && (easy || halvings == mostHalvings) {
@@ -59,10 +60,9 @@ func (t *trial) takeBaseline() error {
 	return nil
 }
 
-// assess returns the exchanges of a request of which over a tenth failed in a span. easy is false if one
-// whose rate the drill chose is much slower than it is alone.
-func (t *trial) assess(log []record.Exchange, during record.Span) (failing []record.Exchange, typical time.Duration, easy bool) {
-	easy = true
+// assess returns the exchanges of a request of which over a tenth failed in a span. slow are the requests
+// that were much slower than they are alone.
+func (t *trial) assess(log []record.Exchange, during record.Span) (failing []record.Exchange, typical time.Duration, slow []int) {
 	for i, request := range t.record.Requests {
 		// A request that is still young may yet be answered.
 		own := stats.Filter(log, func(x record.Exchange) bool {
@@ -73,15 +73,17 @@ func (t *trial) assess(log []record.Exchange, during record.Span) (failing []rec
 		}
 		median := stats.Median(evidence.Latencies(own))
 		typical += median
-		easy = easy && (request.GivenRate || median <= 3*request.Alone+100*time.Millisecond)
+		if request.Strained(median) {
+			slow = append(slow, i)
+		}
 	}
-	return failing, typical, easy
+	return failing, typical, slow
 }
 
 // conclude makes the end of a warm-up the baseline, once it has lasted long enough.
 func (t *trial) conclude(log []record.Exchange, whole record.Span, step time.Duration, settled bool) (done bool, _ error) {
 	baseline := whole.Last(step * 3 / 2)
-	if failing, _, _ := t.assess(log, baseline); failing != nil || !settled && whole.Length() < warmUpWithin {
+	if failing, _, slow := t.assess(log, baseline); failing != nil || (!settled || slow != nil) && whole.Length() < warmUpWithin {
 		return false, nil
 	}
 	if uncalled := t.uncalled(0); uncalled != "" {
@@ -97,7 +99,8 @@ func (t *trial) conclude(log []record.Exchange, whole record.Span, step time.Dur
 	}
 	t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: baseline, Recovered: true})
 	// One bad moment of the machine is no reason to give up.
-	if t.look().Spoilt(baseline) && whole.Length() < warmUpWithin {
+	e := t.look()
+	if (e.Spoilt(baseline) || e.Owing(baseline.From)) && whole.Length() < coldWithin {
 		t.Phases = t.Phases[:len(t.Phases)-1]
 		return false, nil
 	}

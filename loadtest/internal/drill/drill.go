@@ -42,6 +42,8 @@ type runner struct {
 	standIns []*standin.StandIn
 	database database // nil if the file names none
 	record   *record.Record
+	// background has each dependency and route that was called with no request in the service.
+	background []string
 	// capacities has what each request has been seen to carry.
 	capacities map[int]capacity
 }
@@ -183,10 +185,10 @@ func (r *runner) answer(exchange int, within time.Duration) record.Exchange {
 	return r.sender.Exchange(exchange)
 }
 
-// quieten stops the load, and waits a while for the requests that are open.
+// quieten stops the load, and waits for the requests that are open. The sender's deadline ends each.
 func (r *runner) quieten() {
 	r.sender.Steady(nil)
-	r.await(3*time.Second+r.slowest(), glanceEvery, func() bool { return r.sender.Unanswered() == 0 })
+	r.await(file.MaxDuration, glanceEvery, func() bool { return r.sender.Unanswered() == 0 })
 }
 
 // slowest is the longest that a request takes alone.

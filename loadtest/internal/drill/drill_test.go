@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/drill/causes"
+	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/drill/page"
 	"headroom/loadtest/internal/drill/record"
@@ -119,7 +120,7 @@ func TestEachFlawIsNamedAndNoOther(t *testing.T) {
 		{model{limit: 20, timeout: sec, refund: true}, timeout + limit, `POST /refunds of \"refund\"`},
 		{model{limit: 20, timeout: sec, secondCall: true}, timeout, "POST /receipts"},
 		{model{limit: 20, timeout: sec, refund: true, rate: -1}, timeout + limit, ""},
-		{model{limit: 20, timeout: sec, leavesCallsOpen: true}, limit, "left them open"},
+		{model{limit: 20, timeout: sec, leavesCallsOpen: true}, limit, "slow they levelled off at 20,"},
 		{model{limit: 4, timeout: 3 * sec, leavesCallsOpen: true}, limit, "left them open"},
 		{model{limit: 20, timeout: sec, retries: 1}, retries, "2 attempts"},
 		{model{limit: 4, timeout: sec, retries: 3, backoff: 200 * msec}, retries, "made 4 attempts"},
@@ -140,7 +141,7 @@ func TestEachFlawIsNamedAndNoOther(t *testing.T) {
 		{model{limit: 20, limitWait: time.Hour, timeout: sec, breakerOpenFor: 5 * sec}, queue, ""},
 		{model{limit: 20, limitWait: time.Hour}, queue + timeout, ""},
 		{model{workers: 200, limit: 5, limitWait: time.Hour, timeout: 3 * sec}, workers + queue, "still answered at once"},
-		{model{limit: 20, timeout: sec, leaksPermit: 1}, recovery, "not even a breaker"},
+		{model{limit: 20, timeout: sec, leaksPermit: 1}, recovery, "made no call"},
 		{model{limit: 20, timeout: sec, leaksPermit: 1, shedsWith: 429}, recovery, ""},
 		{model{limit: 20, timeout: sec, leaksPermit: 30}, recovery, "got only 12"},
 		{model{limit: 20, timeout: sec, leaksPermit: 30, breakerOpenFor: time.Minute}, recovery, "got only"},
@@ -148,6 +149,9 @@ func TestEachFlawIsNamedAndNoOther(t *testing.T) {
 		{model{limit: 20, timeout: sec, leaksConnection: 1, pool: 2}, recovery, ""},
 		{model{limit: 20, timeout: sec, breakerOpenFor: time.Hour}, recovery, "raise recover_within"},
 		{model{limit: 20, timeout: sec, crashes: true}, "crash", "a 500"},
+		{model{limit: 20, timeout: sec, crashes: true, underMaster: true, rate: 5}, "crash", "one of its processes"},
+		{model{limit: 20, timeout: sec, crashes: true, underMaster: true, behindProxy: true}, "crash", "one of its processes"},
+		{model{limit: 20, timeout: sec, crashes: true, behindProxy: true}, "crash", "one of its processes"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			found := drilled(t, c.model, strings.Fields(c.want)...)
@@ -170,6 +174,7 @@ func TestWhatCannotBeToldIsSaidWithWhatToChange(t *testing.T) {
 		{model{limit: 20, timeout: sec, healthApart: true}, "no_finding", "workers_exhausted", "another port"},
 		{model{limit: 8, limitWait: time.Hour, timeout: sec, callsLater: true}, "no_finding", "no_limit", "behind the requests"},
 		{model{limit: 4, timeout: 2 * sec, rate: 4}, "no_finding", "no_recovery", "takes 250"},
+		{model{limit: 1, timeout: sec, crashes: true, underMaster: true}, "inconclusive", "crash", "a worker that died"},
 		{model{holdsConnection: true, timeout: sec, noRead: true}, "inconclusive", "no_limit", "Add a request"},
 		{model{inTransaction: true, noDatabase: true, timeout: 2 * sec}, "inconclusive", "connection_held", "add database"},
 		{model{workers: 8, timeout: sec, noHealth: true, noDatabase: true}, "inconclusive", "workers_exhausted", "something that they share"},
@@ -188,6 +193,19 @@ func TestWhatCannotBeToldIsSaidWithWhatToChange(t *testing.T) {
 				assert.Contains(t, found.Reason, c.advice)
 			}
 		})
+	}
+}
+
+func TestAReadIsNotTakenToMakeTheCallsOfATimerOrAQueue(t *testing.T) {
+	for _, m := range []model{
+		{limit: 20, timeout: sec, pollsEvery: 300 * msec, reading: 400 * msec},
+		{limit: 8, limitWait: time.Hour, timeout: sec, callsLater: true, reading: 20 * msec},
+	} {
+		r := m.record(t)
+		assert.Len(t, r.Trials[0].Uses[0].Steps, 1)
+		assert.Zero(t, r.Trials[0].Uses[1])
+		assert.Equal(t, m.limit, evidence.Of(r, r.Trials[0]).Round(0).Plateau)
+		assert.NotContains(t, fmt.Sprint(causes.Judge(r, nil).Held), "The service retries")
 	}
 }
 

@@ -47,6 +47,24 @@ func (t *trial) giveErrors() bool {
 	return true
 }
 
+// failInCrowd gives each error once, with other calls in flight. A worker that dies under a master or behind
+// a proxy shows only in the other requests that it takes with it.
+func (t *trial) failInCrowd(target record.Target) bool {
+	const crowd = 10
+	e := t.look()
+	step := e.StepOf(target)
+	delay := min(e.Patience(step.Route)/2, 500*time.Millisecond)
+	b := standin.Behaviour{Routes: []string{step.Route}, Delay: delay, Faults: append(slices.Clone(record.Errors), make([]record.Fault, 1000)...)}
+	t.begin(record.Phase{Kind: record.Crowded, Delay: delay})
+	t.standIn.Set(b)
+	for range crowd {
+		t.sender.One(target.Request)
+		t.pause(delay / 2 / crowd)
+	}
+	t.pause(step.After + delay)
+	return t.recover()
+}
+
 // fail gives enough errors to show a slow leak, if the rate allows. It spares a service whose breaker has been seen a second wait for that.
 func (t *trial) fail() bool {
 	e := t.look()
@@ -70,7 +88,7 @@ func (t *trial) failWith(faults []record.Fault) bool {
 	e := t.look()
 	before := e.Errors()
 	// The delay keeps a few calls in flight, which a crash then takes with it.
-	delay := slices.Min(append(e.Timeouts(), 400*time.Millisecond)) / 4
+	delay := min(e.Patience(), 400*time.Millisecond) / 4
 	return t.disturb(record.Phase{Kind: record.Failing, Delay: delay}, standin.Behaviour{Faults: faults, Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
 		if p.Length() < failingAtLeast+t.slowest() {
 			return false
@@ -123,7 +141,12 @@ func (t *trial) storm(target record.Target, fault record.Fault) (s evidence.Stor
 	b := standin.Behaviour{Routes: []string{e.StepOf(target).Route}, Faults: []record.Fault{fault}, RetryAfter: true}
 	well = t.disturb(record.Phase{Kind: record.Retrying, Probe: probe}, b, func(e *evidence.Evidence, p record.Phase) bool {
 		s = e.StormIn(p)
-		over := s.Settled && !e.Spoilt(s.Window) && (!s.Amplified() || p.Length() >= stormAtLeast && s.Failed >= stormCalls)
+		earlier := p
+		earlier.To = s.Window.From
+		// One window with few retries may be chance, or a breaker that has only just opened.
+		before := e.StormIn(earlier)
+		stopped := s.HeldBack() || !s.Amplified() && before.Settled && !before.Amplified()
+		over := s.Settled && !e.Spoilt(s.Window) && (stopped || s.Amplified() && p.Length() >= stormAtLeast && s.Failed >= stormCalls)
 		return over || p.Length() >= stormAtMost+s.Alone.Took
 	})
 	return s, well
@@ -136,12 +159,21 @@ func (t *trial) measureAgain() bool {
 		return true
 	}
 	t.say("Seeing whether as many calls to %s still fit", t.Dependency)
-	if !t.slowDown(record.SlowAgain, 0, plateauLength/2) {
+	if !t.refill() {
 		return false
 	}
-	if t.look().Round(0).Shrunk() == nil {
+	if !t.look().Round(0).Shrunk() {
 		return true
 	}
 	t.pause(2 * plateauLength)
-	return t.slowDown(record.SlowAgain, 0, plateauLength)
+	return t.refill()
+}
+
+// refill lasts until as many calls are in flight as before, or else for as long as that took, and more.
+func (t *trial) refill() bool {
+	delay, hold := t.slowing(0)
+	return t.disturb(record.Phase{Kind: record.SlowAgain, Delay: delay}, standin.Behaviour{Routes: t.Rounds[0], Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
+		r := e.Round(0)
+		return r.Refilled(r.HeightIn(p)) || p.Length() >= hold+plateauLength
+	})
 }

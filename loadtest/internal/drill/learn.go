@@ -38,22 +38,24 @@ func (r *runner) learn() {
 		defer s.Set(standin.Behaviour{})
 	}
 	r.pause(shortWait)
-	background := r.routesDuring(idleLength)
+	r.background = r.routesDuring(idleLength)
 	for request := range r.requests {
 		traces := r.traces(request, shortWait)
-		if stray := r.routesDuring(idleLength); slices.ContainsFunc(stray, func(route string) bool { return !slices.Contains(background, route) }) {
+		if stray := r.routesDuring(idleLength); slices.ContainsFunc(stray, func(route string) bool { return !slices.Contains(r.background, route) }) {
 			// These are either the request's own, from a queue, or a timer's, which go on without it.
 			traces = r.traces(request, longWait)
 			r.pause(longWait)
-			background = append(background, r.routesDuring(2*longWait)...)
+			r.background = append(r.background, r.routesDuring(2*longWait)...)
 		}
 		var delays time.Duration
 		for i, t := range r.record.Trials {
-			use := usageOf(traces, i, func(route string) bool { return slices.Contains(background, t.Dependency+" "+route) })
+			inBackground := func(route string) bool { return slices.Contains(r.background, t.Dependency+" "+route) }
+			r.dropOthersCalls(traces, i, inBackground)
+			use := usageOf(traces, i, inBackground)
 			// A cache was empty for the first request.
 			use.Seldom = !use.Calls() && (use.Seldom || slices.ContainsFunc(contact, func(x record.Exchange) bool {
 				return x.Request == request && slices.ContainsFunc(r.standIns[i].Calls(x.Sent), func(c record.Call) bool {
-					return c.Ended <= x.Ended && !slices.Contains(background, t.Dependency+" "+c.Route)
+					return c.Ended <= x.Ended && !inBackground(c.Route) && !calledLater(t.Uses, c.Route)
 				})
 			}))
 			turns, _ := stats.Commonest(stats.Each(stats.Filter(use.Steps, func(s record.Step) bool { return !s.Later }), func(s record.Step) int { return s.Turn }))
@@ -63,6 +65,35 @@ func (r *runner) learn() {
 		latency := stats.Median(stats.Each(traces, func(t trace) time.Duration { return t.Open().Length() }))
 		known.Alone = min(known.Alone, max(time.Millisecond, latency-delays))
 		known.UsesDatabase = stats.Share(traces, func(t trace) bool { return t.usedDatabase }) > 0.9
+	}
+}
+
+// calledLater reports whether some request leaves a call to a route for after its answer.
+func calledLater(uses []record.Use, route string) bool {
+	return slices.ContainsFunc(uses, func(use record.Use) bool {
+		return slices.ContainsFunc(use.Steps, func(s record.Step) bool { return s.Later && record.Matches([]string{s.Route}, route) })
+	})
+}
+
+// dropOthersCalls takes out of the traces the background calls that only fell within a slow request.
+// Such a call can be delayed, and the request takes no longer.
+func (r *runner) dropOthersCalls(traces []trace, dependency int, inBackground func(route string) bool) {
+	const delay = 400 * time.Millisecond
+	var routes []string
+	for _, t := range traces {
+		routes = append(routes, stats.Each(t.waitedFor(dependency), func(c record.Call) string { return c.Route })...)
+	}
+	routes, _ = stats.Commonest(stats.Filter(routes, inBackground))
+	usual := stats.Median(stats.Each(traces, func(t trace) time.Duration { return t.Open().Length() }))
+	for _, route := range routes {
+		r.standIns[dependency].Set(standin.Behaviour{Routes: []string{route}, Delay: delay})
+		x := r.answer(r.sender.One(traces[0].Request), firstAnswerWithin)
+		r.standIns[dependency].Set(standin.Behaviour{Delay: traceDelay})
+		if x.Succeeded() && x.Open().Length() < usual+delay/4 {
+			for _, t := range traces {
+				t.calls[dependency] = stats.Filter(t.calls[dependency], func(c record.Call) bool { return c.Route != route })
+			}
+		}
 	}
 }
 
@@ -86,12 +117,12 @@ func (r *runner) traces(request int, wait time.Duration) (all []trace) {
 		return false
 	}
 	for len(all) < fewestTraces || len(all) < mostTraces && uneven() {
+		_, before := r.readDatabase()
 		t := trace{Exchange: r.answer(r.sender.One(request), firstAnswerWithin)}
-		if r.database != nil {
-			sample, err := r.database.Read(r.ctx)
-			t.usedDatabase = err == nil && sample.Active >= t.Sent-sample.Took-time.Millisecond
-		}
+		sample, _ := r.readDatabase()
 		r.pause(wait)
+		_, after := r.readDatabase()
+		t.usedDatabase = sample.Active > 0 && sample.Active >= t.Sent-sample.Took-time.Millisecond || after > before
 		for _, s := range r.standIns {
 			// Calls that are made one after another may still be coming.
 			r.await(firstAnswerWithin/4, traceDelay, func() bool {
@@ -102,6 +133,15 @@ func (r *runner) traces(request int, wait time.Duration) (all []trace) {
 		all = append(all, t)
 	}
 	return all
+}
+
+// readDatabase returns a sample, which is empty if there is none to be had, and the uses so far that no sample shows.
+func (r *runner) readDatabase() (sample record.Sample, unseen int) {
+	if r.database == nil {
+		return sample, 0
+	}
+	sample, _ = r.database.Read(r.ctx) // the log has the failure
+	return sample, r.database.Log().Unseen
 }
 
 func (t trace) waitedFor(dependency int) []record.Call {
@@ -173,7 +213,8 @@ func generalize(steps []record.Step, traces [][]record.Step) {
 const maxRounds = 4
 
 // roundsOf groups the routes by their place in a request, since a call that hangs keeps the next from being made.
-func roundsOf(uses []record.Use) [][]string {
+// A single round takes every route, unless a timer's calls would then be counted with the requests'.
+func roundsOf(uses []record.Use, timers bool) [][]string {
 	var rounds [][]string
 	for _, use := range uses {
 		round, turn := -1, -1
@@ -192,7 +233,7 @@ func roundsOf(uses []record.Use) [][]string {
 			}
 		}
 	}
-	if len(rounds) <= 1 {
+	if len(rounds) == 0 || len(rounds) == 1 && !timers {
 		return [][]string{nil}
 	}
 	return rounds

@@ -42,6 +42,8 @@ type model struct {
 	parallel, inTurn int
 	// hashing takes the only core, and thinking takes none.
 	hashing, thinking time.Duration
+	// A timer calls the dependency at pollsEvery, and the read takes reading.
+	pollsEvery, reading time.Duration
 
 	inTransaction, holdsConnection, rowLock, healthUsesPool bool
 	leavesCallsOpen, reconciles, callsLater, cached         bool
@@ -50,6 +52,8 @@ type model struct {
 	// One in leaksPermit or leaksConnection of the 5xx loses it.
 	leaksPermit, leaksConnection int
 	crashes                      bool
+	// underMaster keeps the port open while the process is down. behindProxy also answers 502 for it.
+	underMaster, behindProxy bool
 	// After rejectsFrom, the purchases get the status rejects.
 	rejects     int
 	rejectsFrom time.Duration
@@ -146,8 +150,11 @@ func (s *service) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 		life = s.life
 	})
-	if life.Err() != nil {
-		return nil, syscall.ECONNREFUSED
+	if life.Err() != nil && s.underMaster && s.ctx.Err() == nil {
+		s.sleep(10 * time.Millisecond)
+		return s.RoundTrip(r)
+	} else if life.Err() != nil {
+		return s.lose(syscall.ECONNREFUSED)
 	}
 	answered, threads := make(chan int, 1), s.threads
 	if r.URL.Port() != "8080" {
@@ -165,12 +172,22 @@ func (s *service) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, r.Context().Err()
 	case <-life.Done():
 	}
-	return nil, io.EOF
+	return s.lose(io.EOF)
+}
+
+func (s *service) lose(err error) (*http.Response, error) {
+	if s.behindProxy {
+		return &http.Response{StatusCode: http.StatusBadGateway, Body: http.NoBody}, nil
+	}
+	return nil, err
 }
 
 func (s *service) route(life context.Context, path string) int {
 	switch {
-	case path == "/last", path == "/health" && s.healthUsesPool:
+	case path == "/last":
+		s.sleep(s.reading)
+		return s.query()
+	case path == "/health" && s.healthUsesPool:
 		return s.query()
 	case path == "/health":
 		return http.StatusOK
@@ -391,6 +408,12 @@ func (m model) record(t *testing.T) (recorded *record.Record) {
 				}
 			})
 		}
+		s.running.Go(func() {
+			for m.pollsEvery > 0 && ctx.Err() == nil {
+				s.running.Go(func() { s.attempt(ctx, "/status", 0, m.timeout) })
+				s.sleep(m.pollsEvery)
+			}
+		})
 		require.NoError(t, r.run())
 		recorded = r.record
 	})

@@ -8,6 +8,7 @@ import (
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/standin"
+	"headroom/loadtest/internal/stats"
 )
 
 const (
@@ -31,12 +32,38 @@ func (t *trial) press() bool {
 		if len(t.Rounds) > 1 {
 			what += " (" + strings.Join(routes, ", ") + ")"
 		}
-		if t.say("Making %s slow", what); !t.slowDown(record.Slow, i, plateauLength) {
+		if t.say("Making %s slow", what); !t.slowDown(i, plateauLength) {
 			return false
 		}
-		if t.say("Making %s hang", what); !t.hang(i) {
+		if t.say("Making %s hang", what); !t.hang(i, plateauLength) || !t.confirm(i) {
 			return false
 		}
+	}
+	return true
+}
+
+// confirm repeats a phase that was spoilt, or in which other requests stalled. A bad moment of the machine
+// does both, and does not come back each time that the dependency is disturbed. The repeat replaces the phase.
+func (t *trial) confirm(round int) bool {
+	const sightings, mostRepeats = 3, 4
+	seen := len(t.look().Round(round).Troubled())
+	for range mostRepeats {
+		r := t.look().Round(round)
+		doubtful := stats.Filter([]record.Phase{r.Slow, r.Hung}, func(p record.Phase) bool { return r.Spoilt(p.Span) })
+		if seen < sightings {
+			doubtful = append(doubtful, r.Troubled()...)
+		}
+		if len(doubtful) == 0 || r.Died(r.During()) {
+			break
+		}
+		again := t.hang
+		if doubtful[0].Kind == record.Slow {
+			again = t.slowDown
+		}
+		if t.say("Doing that again, to be sure"); !again(round, doubtful[0].Length()) {
+			return false
+		}
+		seen += stats.Count(t.look().Round(round).Troubled(), func(p record.Phase) bool { return p.Kind == doubtful[0].Kind })
 	}
 	return true
 }
@@ -47,8 +74,8 @@ func (t *trial) slowing(round int) (delay, hold time.Duration) {
 	e := t.look()
 	r := e.Round(round)
 	longest := longestHold
-	if timeouts := e.Timeouts(r.Routes...); len(timeouts) > 0 {
-		longest = slices.Min(timeouts) * 3 / 4
+	if patience := e.Patience(r.Routes...); patience != record.Never {
+		longest = patience * 3 / 4
 	}
 	hold = min(max(evidence.Seconds(overshoot*float64(t.LimitWithin)/max(r.CallRate(), 1)), shortestHold), longest)
 	turns, takes := r.Turns()
@@ -56,16 +83,15 @@ func (t *trial) slowing(round int) (delay, hold time.Duration) {
 	return delay, time.Duration(turns) * (delay + takes)
 }
 
-func (t *trial) slowDown(kind record.Kind, round int, plateau time.Duration) bool {
+func (t *trial) slowDown(round int, atLeast time.Duration) bool {
 	delay, hold := t.slowing(round)
-	return t.disturb(record.Phase{Kind: kind, Round: round, Delay: delay}, standin.Behaviour{Routes: t.Rounds[round], Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
-		if p.Length() < plateau {
+	return t.disturb(record.Phase{Kind: record.Slow, Round: round, Delay: delay}, standin.Behaviour{Routes: t.Rounds[round], Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
+		if p.Length() < atLeast {
 			return false
 		}
 		r := e.Round(round)
-		h := r.HeightIn(p)
-		seen := p.Length() >= hold+plateau || h.Capped && h.Stayed() >= plateau
-		return seen && (kind != record.Slow || !t.queueWorthWatching(r, p))
+		seen := p.Length() >= hold+plateauLength || r.InSlow.Capped && r.InSlow.Stayed() >= plateauLength
+		return seen && !t.queueWorthWatching(r, p)
 	})
 }
 
@@ -80,10 +106,10 @@ func (t *trial) queueWorthWatching(r *evidence.Round, p record.Phase) bool {
 }
 
 // hang lasts until the calls have timed out or outlasted timeout_within, and have stopped rising or passed limit_within.
-func (t *trial) hang(round int) bool {
+func (t *trial) hang(round int, atLeast time.Duration) bool {
 	b := standin.Behaviour{Routes: t.Rounds[round], Faults: []record.Fault{record.Hang}}
 	return t.disturb(record.Phase{Kind: record.Hung, Round: round}, b, func(e *evidence.Evidence, p record.Phase) bool {
-		if p.Length() < plateauLength {
+		if p.Length() < atLeast {
 			return false
 		}
 		r := e.Round(round)

@@ -46,12 +46,21 @@ func (t *trial) probeHangs() bool {
 // probeErrors gives each call each error once, to see which are retried. One failure among successes opens no breaker.
 func (t *trial) probeErrors() bool {
 	targets, _ := t.look().Targets()
+	from := t.clock()
+	var crowded []string
 	for _, fault := range record.Errors {
 		for _, target := range targets {
-			from := t.clock()
 			if !t.probe(record.Probe{Target: target, Fault: fault}, 0) {
 				return false
-			} else if t.look().Died(record.Span{From: from, To: record.Never}) {
+			}
+			e, route := t.look(), t.Uses[target.Request].Steps[target.Step].Route
+			died := func() bool { return t.look().Died(record.Span{From: from, To: record.Never}) }
+			if p, probed := e.ProbeOf(target, fault); probed && evidence.Lost(e.Exchanges[p.Exchange]) && !slices.Contains(crowded, route) && !died() {
+				if crowded = append(crowded, route); !t.leaveAlone() || !t.failInCrowd(target) {
+					return false
+				}
+			}
+			if died() {
 				return t.leaveAlone()
 			}
 		}
@@ -62,10 +71,22 @@ func (t *trial) probeErrors() bool {
 func (t *trial) isAlone() bool { return t.latest().Kind == record.Alone && !t.latest().Recovered }
 
 func (t *trial) beAlone() {
-	if !t.isAlone() {
-		t.quieten()
+	if t.quieten(); !t.isAlone() {
+		t.awaitLaterCalls()
 		t.begin(record.Phase{Kind: record.Alone})
 	}
+}
+
+// awaitLaterCalls lets a service that answers first make the calls that it owes, which would pass for retries.
+func (t *trial) awaitLaterCalls() {
+	var quiet time.Duration
+	for _, use := range t.Uses {
+		for _, step := range stats.Filter(use.Steps, func(s record.Step) bool { return s.Later }) {
+			quiet = max(quiet, 2*(step.After+shortWait))
+		}
+	}
+	t.pause(quiet)
+	t.await(laterWithin, glanceEvery, func() bool { return quiet == 0 || len(t.standIn.Calls(t.clock()-quiet)) == 0 })
 }
 
 func (t *trial) leaveAlone() bool { return !t.isAlone() || t.recover() }
@@ -153,9 +174,7 @@ func (t *trial) answersAlone(target record.Target) bool {
 			return false
 		}
 	}
-	if slices.ContainsFunc(use.Steps, func(s record.Step) bool { return s.Later }) {
-		t.pause(shortWait)
-	}
+	t.awaitLaterCalls()
 	return true
 }
 
@@ -168,7 +187,7 @@ func (t *trial) findStatements() {
 			t.beAlone()
 			index := t.sender.One(open.Request)
 			for giveUp := t.clock() + time.Second; !t.sender.Exchange(index).Done() && t.clock() < giveUp && t.ctx.Err() == nil; {
-				sample, _ := t.database.Read(t.ctx) // a gap only costs a try
+				sample, _ := t.readDatabase()
 				for _, one := range sample.Transactions {
 					if one.Statement != "" && one.Began >= t.sender.Exchange(index).Sent-sample.Took && !slices.Contains(p.Statements, one.Statement) {
 						p.Statements = append(p.Statements, one.Statement)

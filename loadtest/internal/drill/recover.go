@@ -14,7 +14,7 @@ const (
 	slowerAfter = 10 * time.Second
 	// closeWithin is how long a breaker that has sent its probe gets to close.
 	closeWithin = 10 * time.Second
-	// backlogWithin is the wait for calls that the service still owes.
+	// backlogWithin is the wait for calls and answers that the service still owes.
 	backlogWithin = 15 * time.Second
 )
 
@@ -46,9 +46,21 @@ func (t *trial) recover() bool {
 	if t.latest().Recovered = well || slower; !t.latest().Recovered || rejected {
 		return false
 	}
-	t.await(backlogWithin, lookEvery, func() bool { return t.look().Flow(since) < 1.3 })
-	if slower {
-		t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: record.Span{From: since, To: t.clock()}.Last(slowerAfter / 3), Recovered: true})
+	t.await(backlogWithin, lookEvery, func() bool {
+		e := t.look()
+		return e.Flow(since) < 1.3 && !e.Owing(e.To)
+	})
+	if slower || t.look().Faster(since) {
+		t.renewBaseline()
 	}
 	return true
+}
+
+// renewBaseline keeps the old one if the service does not answer rightly now.
+func (t *trial) renewBaseline() {
+	from := t.clock()
+	t.pause(max(warmUpStep, t.slowest()))
+	if e := t.look(); e.OnlySlower(from) && !e.Spoilt(record.Span{From: from, To: e.To}) {
+		t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: record.Span{From: from, To: e.To}, Recovered: true})
+	}
 }

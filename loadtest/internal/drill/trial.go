@@ -2,6 +2,7 @@ package drill
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -23,7 +24,8 @@ func (t *trial) run() (well bool, err error) {
 	defer t.look()
 	defer t.sender.Steady(nil)
 	t.say("Warming up the service, for %s", t.Dependency)
-	t.Rounds, t.Rates = roundsOf(t.Uses), t.chooseRates(time.Second)
+	timers := slices.ContainsFunc(t.background, func(route string) bool { return strings.HasPrefix(route, t.Dependency+" ") })
+	t.Rounds, t.Rates = roundsOf(t.Uses, timers), t.chooseRates(time.Second)
 	t.From = t.clock()
 	if err := t.takeBaseline(); err != nil || t.ctx.Err() != nil {
 		return false, err

@@ -68,12 +68,14 @@ func keptOpen(t *trial, open []evidence.Transaction) ruling {
 	if i >= 0 {
 		r := t.rounds[i]
 		during = r.During()
-		text += fmt.Sprintf(" %s, the database had %s idle in transaction.", r.inFlight(), counted(r.Pool.Waiting, "session"))
+		if !t.Database.Pooled { // a pooler lets the drill read only when a transaction has just ended
+			text += fmt.Sprintf(" %s, the database had %s idle in transaction.", r.inFlight(), counted(r.Pool.Waiting, "session"))
+		}
 		if r.Pool.Blocked > 0 {
-			text += fmt.Sprintf(" Another %d waited for a lock.", r.Pool.Blocked)
+			text += fmt.Sprintf(" %s waited for a lock.", counted(r.Pool.Blocked, "other session"))
 		}
 		if r.Other.Stalled() {
-			text += fmt.Sprintf(" Meanwhile %s, though %s does not call %s.", r.Other, r.Other.Name, t.Dependency)
+			text += fmt.Sprintf(" Under load, %s, though %s does not call %s.", r.Other, r.Other.Name, t.Dependency)
 		}
 	}
 	if i >= 0 && t.rounds[i].Bound == evidence.ByPool {

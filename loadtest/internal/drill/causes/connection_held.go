@@ -76,6 +76,8 @@ func moreCallsThanSessions(r round, requests []int) ruling {
 		busy -= r.OpenAtHeight(stats.Filter(r.Callers, func(i int) bool { return !slices.Contains(requests, i) }))
 	}
 	switch reader := r.PoolWitness(); {
+	case busy > 1 && sessions == 0:
+		return sound("%s, the service had no session in the database, so the calls do not hold one.", r.inFlight())
 	case busy > sessions+1:
 		return sound("%s, the database had only %s, so the calls do not each hold one.", r.inFlight(), counted(sessions, "session"))
 	case busy >= sessions && reader != nil:
@@ -83,6 +85,10 @@ func moreCallsThanSessions(r round, requests []int) ruling {
 	case r.Bound == evidence.ByWorkers:
 		return r.hiddenBy()
 	}
-	return notTested("The database had %s, and %s never had more calls than that in flight. Each call may hold a connection without using up the pool. To tell, drill with a pool that is smaller than the limit on calls.",
-		counted(sessions, "session"), r.Named(requests...))
+	advice := "drill with fewer sessions than the limit on calls"
+	if r.Busy() > sessions+1 {
+		advice = "raise that rate, or leave the other requests that call " + r.Dependency + " out of the file"
+	}
+	return notTested("The database had %s, and %s never had more calls than that in flight. Each call may hold a connection without using up the pool. To tell, %s.",
+		counted(sessions, "session"), r.Named(requests...), advice)
 }

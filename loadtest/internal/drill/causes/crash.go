@@ -22,6 +22,11 @@ var crash = cause{
 		if len(deaths) > 0 {
 			return died(t, deaths)
 		}
+		for _, p := range t.Probes {
+			if _, hit := t.Hit(p); hit && t.Exchanges[p.Exchange].Failure == record.Broken {
+				return leftWithoutAnswer(t, p)
+			}
+		}
 		if len(t.PhasesOf(record.Failing)) == 0 {
 			return notDecided("%s", t.stopped())
 		}
@@ -44,19 +49,32 @@ var crash = cause{
 	},
 }
 
+// leftWithoutAnswer is for a request that lost its connection and took no other with it. A proxy may pass a dropped connection on.
+func leftWithoutAnswer(t *trial, p record.Probe) ruling {
+	rule := notDecided
+	if p.Fault == record.Drop {
+		rule = notTested
+	}
+	return rule("When %s, the service closed the connection of %s with no answer. No other request was lost, so the drill cannot tell a worker that died from a handler that gave up. Its log should say which.",
+		t.Doing(p.From), t.Named(p.Request))
+}
+
 func died(t *trial, deaths []evidence.Death) ruling {
 	first, last := deaths[0], deaths[len(deaths)-1]
-	text := fmt.Sprintf("The service went down when %s: %s lost, and %s refused.", t.Doing(first.At), counted(first.Lost, "open request"), counted(first.Refused, "new connection"))
-	if first.Down != record.Never {
-		text += fmt.Sprintf(" It answered again after %s.", spoken(first.Down))
+	text := fmt.Sprintf("When %s, the service lost %s at one moment and closed their calls, as it does when one of its processes ends.", t.Doing(first.At), counted(first.Lost, "open request"))
+	if first.Refused > 0 {
+		text = fmt.Sprintf("The service went down when %s: %s lost, and %s refused.", t.Doing(first.At), counted(first.Lost, "open request"), counted(first.Refused, "new connection"))
+		if first.Down != record.Never {
+			text += fmt.Sprintf(" It answered again after %s.", spoken(first.Down))
+		}
 	}
 	if len(deaths) > 1 {
-		text += fmt.Sprintf(" It went down %d times in all.", len(deaths))
+		text += fmt.Sprintf(" That happened %d times in all.", len(deaths))
 	}
 	if last.Down == record.Never {
 		text += fmt.Sprintf(" It was still down %s later.", spoken(t.To-last.At))
 	}
 	const around = 4 * time.Second
 	return faulty(record.Span{From: first.At - around, To: min(t.To, first.At+min(first.Down, t.To)+around)}, nil, text+" Its log, or its supervisor's, should say why.",
-		fmt.Sprintf("Every request that is under way is lost, also those that never call %s. All replicas get the same answers, so they go down together.", t.Dependency))
+		fmt.Sprintf("Every request that is under way in that process is lost, also those that never call %s. All replicas get the same answers, so they go down together.", t.Dependency))
 }

@@ -15,7 +15,7 @@ import (
 // notLookedFor is part of every result, so that no finding is not read as no fault.
 var notLookedFor = []string{
 	"lost or double payments", "a lock around another call", "a stampede on a cache", "an executor that dependencies share",
-	"retries in the background", "connect timeouts",
+	"a pool deadlock", "a slow leak of database connections", "retries in the background", "connect timeouts", "answers that are sent slowly",
 }
 
 // Judge rules on each cause once for each dependency.
@@ -55,7 +55,9 @@ func judgeTrial(out *result.Drill, r *record.Record, recorded *record.Trial) {
 		return
 	}
 	t := newTrial(evidence.Of(r, recorded))
-	out.Reason = cmp.Or(out.Reason, t.ending)
+	if t.ending != "" {
+		out.Reason = cmp.Or(out.Reason, noRecovery.rule(t).text)
+	}
 	for _, c := range all {
 		switch ruled := t.rule(c); ruled.outcome {
 		case found:

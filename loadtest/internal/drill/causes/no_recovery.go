@@ -1,11 +1,14 @@
 package causes
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/stats"
 )
 
 var noRecovery = cause{
@@ -19,8 +22,8 @@ var noRecovery = cause{
 	rule: func(t *trial) ruling {
 		last := t.Phases[len(t.Phases)-1]
 		switch {
-		case t.Down() || t.rejected:
-			return notDecided("%s", t.ending)
+		case t.Down() || t.rejection != "":
+			return notDecided("%s", cmp.Or(t.rejection, t.ending))
 		case !last.Recovered && t.Spoilt(last.Recovery.Last(5*time.Second)):
 			return notDecided("%s", t.stallText(last.Recovery.Last(5*time.Second)))
 		case !last.Recovered:
@@ -40,28 +43,41 @@ var noRecovery = cause{
 }
 
 func stayedDown(t *trial, p record.Phase) ruling {
-	text := fmt.Sprintf("After %s, %s was well for %s, but", t.Doing(p.To-1), t.Dependency, spoken(p.Recovery.Length()))
+	text := fmt.Sprintf("After %s, it was well for %s, but", t.Doing(p.To-1), spoken(p.Recovery.Length()))
 	lately := p.Recovery.Last(p.Recovery.Length() * 3 / 4)
-	if calls := len(t.Arrived(lately)); calls == 0 {
-		text += fmt.Sprintf(" the service made no call to it in the last %s, not even a breaker's probe.", spoken(lately.Length()))
+	if len(t.Arrived(lately)) == 0 {
+		text += fmt.Sprintf(" the service made no call to it in the last %s.", spoken(lately.Length()))
 	} else {
-		text += fmt.Sprintf(" the service did not return to its baseline. It made %.0f%% of its usual calls.", 100*t.Flow(p.Recovery.From))
+		text += " the service did not return to its baseline."
 	}
+	cost := fmt.Sprintf("A short outage of %s becomes a long one of yours.", t.Dependency)
 	var ailing []int
 	for _, group := range [][]int{t.Callers(), t.Bystanders()} {
 		if i, latest := t.Ailing(p.Recovery.From, group); latest != nil {
 			ailing = append(ailing, i)
 			text += fmt.Sprintf(" Of the last %d %s requests, %s", len(latest), t.Named(i), evidence.Fates(latest))
+			if !slices.ContainsFunc(latest, t.Wrong) && !slices.ContainsFunc(latest, func(x record.Exchange) bool { return !x.Done() }) {
+				text += " after " + spoken(stats.Median(evidence.Latencies(latest)))
+			}
 			if !t.Uses[i].Calls() {
 				text += fmt.Sprintf(", though it does not call %s", t.Dependency)
 			}
 			text += "."
 		}
 	}
+	later := slices.ContainsFunc(t.rounds, func(r round) bool { return r.Later })
+	switch {
+	case t.Overworked(p.Recovery.Last(p.Recovery.Length() / 4)):
+		return notDecided("%s It still calls, and every request is slow, so it may only be short of CPU. Lower the rate, or use a quieter machine.", text)
+	case ailing == nil && !later:
+		return notDecided("%s It answers as before with fewer calls, either from a cache or from a fallback that it does not leave. If it has a cache, put {{fresh}} in the request.", text)
+	case len(t.Arrived(lately)) == 0 && !t.Hopeless(p):
+		cost += " If the service is meant to wait longer than that before it calls again, raise recover_within."
+	}
 	if errors := t.Errors(); errors > 0 {
 		text += fmt.Sprintf(" Until then %s had got a 5xx.", counted(errors, "call"))
 	}
-	return faulty(p.Whole(), ailing, text, fmt.Sprintf("A short outage of %s becomes a long one of yours. If a breaker is meant to stay open for longer, raise recover_within.", t.Dependency))
+	return faulty(p.Whole(), ailing, text, cost)
 }
 
 // slowLeak compares how many calls fitted before the errors and after them.
@@ -72,21 +88,22 @@ func slowLeak(t *trial, r round) ruling {
 	}
 	recovered := fmt.Sprintf("The service was well again within %s of each phase", spoken(slowest))
 	again := t.PhasesOf(record.SlowAgain)
-	switch after := r.Shrunk(); {
+	before, after := r.InSlow.Peak, stats.Each(again, r.HeightIn)
+	switch {
 	case r.void != "":
 		return notDecided("%s", r.void)
-	case len(after) == 2 && after[1].Capped && after[1].Peak == after[0].Peak:
+	case r.Leaked():
 		return faulty(record.Span{From: r.Slow.From, To: t.To}, r.Callers,
 			fmt.Sprintf("Before the errors, %d calls to %s were in flight at once. After %d errors, the same load got only %d in flight, and as many again %s later.",
-				r.InSlow.Peak, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To)),
+				before, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To)),
 			"Some errors lose a permit or a connection for good. The service looks well until the last one is gone, and then stops until it is restarted.")
-	case after != nil:
-		return notTested("%s. But %d calls fitted before the errors and %d after them, and the level kept changing, as an adaptive limit's does. The drill cannot tell that from a leak.",
-			recovered, r.InSlow.Peak, after[0].Peak)
+	case r.Shrunk():
+		return notTested("%s. But %d calls fitted before the errors and %d after them. The drill cannot tell whether that is a leak, a limit that adapts, or a load that is spread unevenly over processes.",
+			recovered, before, after[len(after)-1].Peak)
 	case t.Errors() < evidence.ErrorsForLeak:
 		return notTested("%s. But only %s got a 5xx, and it takes %d to show a slow leak.", recovered, counted(t.Errors(), "call"), evidence.ErrorsForLeak)
-	case !r.InSlow.Capped || len(again) == 0 || r.HeightIn(again[0]).Peak < r.InSlow.Peak-max(1, r.InSlow.Peak/20):
+	case !r.InSlow.Capped || len(after) == 0 || !r.Refilled(after[len(after)-1]):
 		return notTested("%s. But the load did not fill a limit both before and after the errors, so a slow leak would not show.", recovered)
 	}
-	return sound("%s. After %d errors, %d calls still fitted in flight.", recovered, t.Errors(), r.HeightIn(again[0]).Peak)
+	return sound("%s. After %d errors, %s still fitted in flight.", recovered, t.Errors(), counted(after[len(after)-1].Peak, "call"))
 }

@@ -3,6 +3,7 @@ package causes
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -44,14 +45,15 @@ var retryAmplification = cause{
 }
 
 func multiplied(t *trial, p record.Phase, s evidence.Storm) ruling {
+	each := math.Round(2*s.Each()) / 2 // the ends of the window cut through some requests
 	text := fmt.Sprintf("After %s, the service tries %s again.", s.Probe.Fault, t.Call(s.Probe.Target))
 	if s.Alone.Each > 1 {
 		text += fmt.Sprintf(" One request alone made %d attempts at it.", s.Alone.Each)
 	}
-	text += fmt.Sprintf(" After %s of that fault and %d failed calls, it still made %.1f attempts for each request, so no budget or breaker had stopped it.",
-		spoken(p.Length()), s.Failed, s.Each())
+	text += fmt.Sprintf(" After %s of that fault and %d failed calls, there were still about %g attempts for each request, so no budget or breaker had stopped them.",
+		spoken(p.Length()), s.Failed, each)
 	return faulty(p.Whole(), []int{s.Probe.Request}, text,
-		fmt.Sprintf("When %s fails, it gets %.1f times its usual calls, just when it can take the least. That can keep it down after the cause has gone.", t.Dependency, s.Each()))
+		fmt.Sprintf("When %s fails, it gets about %g times its usual calls, just when it can take the least. That can keep it down after the cause has gone.", t.Dependency, each))
 }
 
 // everyRetrySeen holds only if each fault was given to each call, and each retry was seen to be bounded.

@@ -20,8 +20,8 @@ type trial struct {
 	rounds []round
 	// ending says why the service was not well at the end, and is empty if it was.
 	ending string
-	// rejected is true if that is because it turned the drill's requests away.
-	rejected bool
+	// rejection says more, if that is because it turned the drill's requests away.
+	rejection string
 }
 
 // A round is void, for that reason, if it shows nothing.
@@ -37,7 +37,7 @@ func newTrial(e *evidence.Evidence) *trial {
 	case e.Down():
 		t.ending = fmt.Sprintf("The service went down when %s, and did not come back.", e.Doing(e.Deaths()[len(e.Deaths())-1].At))
 	case rejected:
-		t.ending, t.rejected = e.Explain(rejection), true
+		t.ending, t.rejection = fmt.Sprintf("The drill stopped when the service kept answering %d.", rejection.Status), e.Explain(rejection)
 	case !last.Recovered:
 		t.ending = fmt.Sprintf("The service did not recover after %s.", e.Doing(last.To-1))
 	}
@@ -64,7 +64,7 @@ func (t *trial) stallText(during record.Span) string {
 func (t *trial) voids(r *evidence.Round) string {
 	last := t.Phases[len(t.Phases)-1]
 	switch {
-	case r.Slow.Length() == 0, t.rejected && (last == r.Slow || last == r.Hung):
+	case r.Slow.Length() == 0, t.rejection != "" && (last == r.Slow || last == r.Hung):
 		return t.stopped()
 	case t.Spoilt(r.Hung.Span):
 		return t.stallText(r.Hung.Span)
@@ -137,6 +137,8 @@ func (r round) hiddenBy() ruling {
 	what := map[evidence.Bound]string{evidence.ByPool: "The connection pool", evidence.ByWorkers: "The workers"}[r.Bound]
 	if what == "" {
 		return r.unclear()
+	} else if r.Bound == evidence.ByWorkers && !r.Pool.Seen() {
+		what = "The workers or a connection pool"
 	}
 	return notTested("%s ran out with %s in flight, and one limit hides another. Mend that and drill again.", what, counted(r.Plateau, "call"))
 }
@@ -145,6 +147,8 @@ func (r round) hiddenBy() ruling {
 func (r round) unclear() ruling {
 	text := fmt.Sprintf("The %s levelled off at %d", r.calls(), r.Plateau)
 	switch {
+	case r.Sluggish():
+		return notDecided("%s, and %s. It was about as slow with %s well, so a stall would not show. Lower the rate, or use a quieter machine.", text, cmp.Or(r.Health, r.Other), r.Dependency)
 	case r.Bound == evidence.Unclear && r.Pool.InTransaction:
 		return notTested("%s, perhaps at the transaction's locks or its pool. Mend that and drill again.", text)
 	case r.Bound == evidence.Unclear && r.Pool.Matches:
@@ -155,6 +159,9 @@ func (r round) unclear() ruling {
 		return notDecided("%s and %s. That request calls another dependency, so the two may share one limit or one HTTP client's connections. Give each dependency its own.", text, r.Other)
 	case !r.Pool.Seen():
 		return notDecided("%s and %s, so something that they share ran out: a connection pool, a pool of threads or a lock. %s", text, r.Other, r.Pool.Unseen)
+	case r.Database.Pooled:
+		return notDecided("%s and %s, so something that they share ran out: the service's own connection pool, a pool of threads or a lock. "+
+			"A pooler such as PgBouncer hides which. Connect the service and the drill straight to PostgreSQL to tell.", text, r.Other)
 	case r.Health != nil:
 		return notDecided("%s and %s, so something that they share ran out. That request was not seen to use the database, so look for a shared pool of threads or a lock.", text, r.Other)
 	}

@@ -18,6 +18,8 @@ var unboundedQueue = cause{
 	},
 	rule: inEachRound(func(r round) ruling {
 		switch {
+		case r.Abandoned:
+			return notTested("The %s that were left open passed any limit. Mend that and drill again.", r.calls())
 		case r.Bound == evidence.Unbounded:
 			return notTested("The %s did not level off at a limit, so no request had to wait for one.", r.calls())
 		case r.Bound != evidence.OwnLimit:

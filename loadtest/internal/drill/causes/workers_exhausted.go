@@ -23,7 +23,7 @@ var workersExhausted = cause{
 			return noWorkerLeft(r)
 		case r.Bound == evidence.OwnLimit && r.Health.StalledLater():
 			return faulty(r.During(), r.Callers,
-				fmt.Sprintf("%s, and the other requests waited for their turn. At first %s. With more, %s.", r.levelledOff(), r.Health.AtFirst(), r.Health),
+				fmt.Sprintf("%s, and the other requests waited for their turn. The route %s. With more, %s.", r.levelledOff(), r.Health.AtFirst(), r.Health),
 				"A request that waits for a call's turn keeps its worker, so the queue takes them all. "+takenForDead)
 		case r.Bound == evidence.ByShared && r.Health == nil:
 			return r.unclear()
@@ -42,6 +42,8 @@ var workersExhausted = cause{
 			return r.tooLowARate()
 		case r.Health == nil:
 			return notDecided("The %s were at their height too briefly to see how the health route fares.", r.calls())
+		case r.Sluggish():
+			return r.unclear()
 		case r.HealthHangs() || r.Health.StalledLater():
 			return notDecided("%s, %s, but the calls had not levelled off as they do when workers run out. Raise the rate of %s, or use a quieter machine.", r.inFlight(), r.Health, r.Named(r.Callers...))
 		}
@@ -60,7 +62,7 @@ const takenForDead = "A load balancer or Kubernetes then takes the service for d
 
 // workersToSpare holds only if something bounds the requests that wait, since more of them could take the workers yet.
 func workersToSpare(r round) ruling {
-	open := r.Open.Peak(r.During())
+	open := r.Health.Open
 	seen := fmt.Sprintf("With %s open, %s", counted(open, "request"), r.Health)
 	if !r.Health.Well() {
 		seen = fmt.Sprintf("With %s open, the health route reported a failure, but answered in %s", counted(open, "request"), spoken(r.Health.Typical))
@@ -73,7 +75,7 @@ func workersToSpare(r round) ruling {
 
 func noWorkerLeft(r round) ruling {
 	text := r.levelledOff() + "."
-	cost := fmt.Sprintf("With %s in flight no worker is left, and requests that never call %s wait too. %s", counted(r.Plateau, "call"), r.Dependency, r.fillsAfter(r.Busy()))
+	cost := fmt.Sprintf("With %s in flight and more requests behind, those that never call %s wait too. %s", counted(r.Plateau, "call"), r.Dependency, r.fillsAfter(r.Busy()))
 	if !r.HealthHangs() {
 		return faulty(r.During(), r.Callers, text+fmt.Sprintf(" Meanwhile %s. The database had only %s, so what they share with the calls is a pool of threads or a lock.",
 			r.Other, counted(r.Pool.Sessions, "session")), cost)

@@ -23,7 +23,11 @@ type Death struct {
 // together is how close in time the sockets of one process are seen to close.
 const together = 40 * time.Millisecond
 
-func lost(x record.Exchange) bool {
+// fewestLost requests at one moment are more than chance.
+const fewestLost = 3
+
+// Lost reports whether a request ended as it does when its process dies, with or without a proxy before that.
+func Lost(x record.Exchange) bool {
 	return x.Failure == record.Broken || x.Status == http.StatusBadGateway
 }
 
@@ -31,12 +35,12 @@ func lost(x record.Exchange) bool {
 // it also looks for requests of all ages that are lost at the moment at which their calls are closed.
 func (e *Evidence) findDeaths() (all []Death) {
 	log := sentIn(e.Exchanges, record.Span{From: e.baselines[0].To, To: e.To})
-	failed := stats.Filter(log, func(x record.Exchange) bool { return lost(x) || x.Failure == record.Refused })
+	failed := stats.Filter(log, func(x record.Exchange) bool { return Lost(x) || x.Failure == record.Refused })
 	if len(failed) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(failed, func(a, b record.Exchange) int { return cmp.Compare(a.Ended, b.Ended) })
-	open, inFlight := LevelOf(log), LevelOf(e.Calls)
+	open := LevelOf(log)
 
 	var until record.Time
 	for i, x := range failed {
@@ -48,7 +52,7 @@ func (e *Evidence) findDeaths() (all []Death) {
 		refused := slices.ContainsFunc(group, func(x record.Exchange) bool { return x.Failure == record.Refused })
 		// Some systems refuse a connection when the queue of new ones is full. Then the earlier requests stay open.
 		const crowd = 50
-		if refused && open.At(x.Ended+time.Second) < max(crowd, open.At(x.Ended-time.Second)/2) || e.lostTogether(group, inFlight) {
+		if refused && open.At(x.Ended+time.Second) < max(crowd, open.At(x.Ended-time.Second)/2) || e.lostTogether(group) {
 			death := e.deathAt(x.Ended, log)
 			all, until = append(all, death), death.At+max(death.Down, 2*together)
 		}
@@ -56,38 +60,47 @@ func (e *Evidence) findDeaths() (all []Death) {
 	return all
 }
 
-// lostTogether looks for requests and calls of all ages that end at one moment, which no timeout explains.
-// A service also answers 502 itself, so with those nearly every call must go. One worker of several takes only its own.
-func (e *Evidence) lostTogether(group []record.Exchange, inFlight Level) bool {
-	ofAllAges := func(began []record.Time) bool {
-		return len(began) >= 3 && slices.Max(began)-slices.Min(began) > 3*together/2
+// lostTogether looks for requests of all ages that end at one moment with their calls, which no timeout explains.
+// One worker of several takes only its own.
+func (e *Evidence) lostTogether(group []record.Exchange) bool {
+	at := group[0].Ended
+	ended := func(how record.End, during record.Span) []record.Call {
+		return stats.Filter(e.Calls, func(c record.Call) bool { return c.End == how && during.Has(c.Ended) })
 	}
-	if !ofAllAges(stats.Each(group, func(x record.Exchange) record.Time { return x.Sent })) {
+	// A service also answers 502 itself: after an error, and after a timeout, of which it notices many at once if it has stood still.
+	broken := stats.Count(group, func(x record.Exchange) bool { return x.Failure == record.Broken }) >= fewestLost
+	unexplained := func(open record.Span) bool { return broken || open.Length() < e.soonestHangUp()/10*9 }
+	group = stats.Filter(group, func(x record.Exchange) bool { return unexplained(x.Open()) })
+	sent := stats.Each(group, func(x record.Exchange) record.Time { return x.Sent })
+	if len(group) < fewestLost || slices.Max(sent)-slices.Min(sent) <= 3*together/2 {
 		return false
 	}
-	moment := record.Span{From: group[0].Ended - together/2, To: group[0].Ended + together/2}
-	if inFlight.ended.upTo(moment.To)-inFlight.ended.upTo(moment.From) < 3 {
-		return false
+	closed := ended(record.HungUp, record.Span{From: at - together, To: at + together})
+	return stats.Count(closed, func(c record.Call) bool { return unexplained(c.Open()) }) >= fewestLost-1 &&
+		(broken || len(group) > len(ended(record.Failed, record.Span{From: slices.Min(sent), To: at + together})))
+}
+
+// findSoonestHangUp is the shortest that a probe's call hung before it was closed, or record.Never.
+func (e *Evidence) findSoonestHangUp() time.Duration {
+	soonest := record.Never
+	for _, p := range e.Probes {
+		if c, hit := e.Hit(p); hit && c.GivenUp() {
+			soonest = min(soonest, c.Open().Length())
+		}
 	}
-	closed := stats.Filter(e.Calls, func(c record.Call) bool { return c.End == record.HungUp && moment.Has(c.Ended) })
-	share := 0.8
-	if stats.Count(group, func(x record.Exchange) bool { return x.Failure == record.Broken }) >= 3 {
-		share = 0.1
-	}
-	arrived := stats.Each(closed, func(c record.Call) record.Time { return c.Arrived })
-	return ofAllAges(arrived) && float64(len(closed)) >= share*float64(inFlight.At(moment.From))
+	return soonest
 }
 
 func (e *Evidence) deathAt(at record.Time, log []record.Exchange) Death {
 	d := Death{At: at, Down: record.Never}
 	for _, x := range log {
 		switch {
-		case x.Sent > at && x.Status != 0 && !lost(x):
+		case x.Sent > at && x.Status != 0 && !Lost(x):
 			d.Down = x.Sent - at
 			return d
 		case x.Ended >= at && x.Failure == record.Refused:
 			d.Refused++
-		case x.Ended >= at-together && x.Sent <= at && lost(x):
+		case x.Ended >= at-together && x.Sent <= at && Lost(x):
 			d.Lost++
 		}
 	}

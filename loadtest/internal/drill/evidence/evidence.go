@@ -16,9 +16,10 @@ type Evidence struct {
 	*record.Record
 	*record.Trial
 	// sent has the exchanges of each request.
-	sent      [][]record.Exchange
-	baselines []baseline
-	deaths    func() []Death
+	sent          [][]record.Exchange
+	baselines     []baseline
+	deaths        func() []Death
+	soonestHangUp func() time.Duration
 }
 
 // A baseline is how each request was answered from a time on, with nothing disturbed.
@@ -43,7 +44,7 @@ func (a Answers) LateAfter() time.Duration {
 // Of takes the trial to have lasted until its To.
 func Of(r *record.Record, t *record.Trial) *Evidence {
 	e := &Evidence{Record: r, Trial: t, sent: make([][]record.Exchange, len(r.Requests))}
-	e.deaths = sync.OnceValue(e.findDeaths)
+	e.deaths, e.soonestHangUp = sync.OnceValue(e.findDeaths), sync.OnceValue(e.findSoonestHangUp)
 	for _, x := range sentIn(r.Exchanges, t.Span) {
 		e.sent[x.Request] = append(e.sent[x.Request], x)
 	}

@@ -26,6 +26,7 @@ func (p Pool) Seen() bool { return p.Unseen == "" }
 
 // DatabaseUnseen says why the drill saw none of the service's sessions, or is empty if it did.
 func (e *Evidence) DatabaseUnseen() string {
+	const manyUses = 30 // more than a monitor's
 	d := e.Database
 	switch {
 	case !d.Named:
@@ -34,6 +35,8 @@ func (e *Evidence) DatabaseUnseen() string {
 		return ""
 	case d.Hidden != "":
 		return d.Hidden
+	case d.Unseen >= manyUses:
+		return ""
 	}
 	return "The drill saw no session run a statement in the database, at any time. If these requests use none, leave database out. Otherwise it names another one than the service's."
 }

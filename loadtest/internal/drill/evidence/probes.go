@@ -119,6 +119,19 @@ func (e *Evidence) Timeouts(routes ...string) (all []time.Duration) {
 	return all
 }
 
+// Patience is the shortest time after which the service gave up a call to some routes, or to any, whether or not it
+// closed the call. It is record.Never if it gave up none.
+func (e *Evidence) Patience(routes ...string) time.Duration {
+	targets, _ := e.Targets()
+	least := slices.Min(append(e.Timeouts(routes...), record.Never))
+	for _, t := range targets {
+		if h, _ := e.HangOf(t); h.Answered > 0 && record.Matches(routes, e.StepOf(t).Route) {
+			least = min(least, max(h.Answered-e.StepOf(t).After, h.Answered/10))
+		}
+	}
+	return least
+}
+
 // A Transaction is one that a request began before a call, and kept open during it.
 type Transaction struct {
 	record.Probe

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"headroom/loadtest/internal/drill/record"
@@ -41,15 +42,35 @@ func (e *Evidence) OnlySlower(since record.Time) bool {
 	})
 }
 
-// Flow compares the calls of the last moments with the baseline's. It is 1 if there are too few to tell.
+// Faster reports whether the baseline was taken in a bad moment, since a request is now much quicker.
+func (e *Evidence) Faster(since record.Time) bool {
+	return !e.Spoilt(e.Trial.Last(WellFor)) && len(e.requests(func(i int) bool {
+		return e.Usual(i, since).Typical > 3*stats.Median(Latencies(e.latest(i, since)))+30*time.Millisecond
+	})) > 0
+}
+
+// Owing reports whether a request from before a time was still unanswered then, and long overdue.
+func (e *Evidence) Owing(at record.Time) bool {
+	return slices.ContainsFunc(sentIn(e.Exchanges, record.Span{From: e.From, To: at}), func(x record.Exchange) bool {
+		return x.Ended > at && at-x.Sent > 2*e.Usual(x.Request, x.Sent).LateAfter()
+	})
+}
+
+// Flow compares the calls for each answer in the last moments with the baseline's. It is 1 if there are too few to tell.
 func (e *Evidence) Flow(since record.Time) float64 {
+	senders := e.Callers()
+	if len(senders) == 0 {
+		senders = e.requests(func(int) bool { return true })
+	}
 	baseline := e.baselineAt(since).Span
-	rate := float64(len(e.Arrived(baseline))) / baseline.Length().Seconds()
-	if rate < 1 {
+	calls := float64(len(e.Arrived(baseline)))
+	if calls < baseline.Length().Seconds() {
 		return 1
 	}
-	window := max(WellFor, Seconds(4/rate))
-	return float64(len(e.Arrived(record.Span{From: max(since, e.To-window), To: e.To}))) / (rate * window.Seconds())
+	perAnswer := func(s record.Span) float64 {
+		return float64(len(e.Arrived(s))) / float64(max(1, len(e.Ended(s, senders...))))
+	}
+	return perAnswer(record.Span{From: since, To: e.To}.Last(max(WellFor, Seconds(4*baseline.Length().Seconds()/calls)))) / perAnswer(baseline)
 }
 
 func (e *Evidence) stillCalls(since record.Time) bool {
@@ -73,6 +94,15 @@ func (e *Evidence) Ailing(since record.Time, requests []int) (worst int, latest 
 		}
 	}
 	return worst, latest
+}
+
+// Overworked reports whether the service answers some requests rightly, and all that it answers slowly.
+// That is one which is short of CPU. One that has lost something answers at once, or not at all.
+func (e *Evidence) Overworked(during record.Span) bool {
+	return len(e.Arrived(during)) > 0 && len(e.requests(func(i int) bool {
+		right := stats.Filter(e.Ended(during, i), e.Right)
+		return len(right) == 0 || stats.Median(Latencies(right)) < 2*e.Requests[i].Alone+10*time.Millisecond
+	})) == 0
 }
 
 // Down reports whether the service has died and not come back.
@@ -112,13 +142,21 @@ func (e *Evidence) Errors() int {
 // ErrorsForLeak is how many errors show a leak in one of thirty.
 const ErrorsForLeak = 250
 
-// Shrunk returns the heights after the errors, if the first of them is clearly under the one before.
-func (r *Round) Shrunk() (after []Height) {
-	for _, p := range r.PhasesOf(record.SlowAgain) {
-		after = append(after, r.HeightIn(p))
-	}
-	if len(after) == 0 || !after[0].Capped || after[0].Peak > r.InSlow.Peak-max(1, r.InSlow.Peak/20) {
-		return nil
-	}
-	return after
+// Refilled reports whether as many calls fitted after the errors as before them.
+func (r *Round) Refilled(after Height) bool {
+	return after.Peak > r.InSlow.Peak-max(1, r.InSlow.Peak/20)
+}
+
+// Shrunk reports whether the calls levelled off lower after the errors, the last time that the drill looked.
+func (r *Round) Shrunk() bool {
+	after := stats.Each(r.PhasesOf(record.SlowAgain), r.HeightIn)
+	return len(after) > 0 && after[len(after)-1].Capped && !r.Refilled(after[len(after)-1])
+}
+
+// Leaked reports whether one steady level before the errors has become a clearly lower one. The level wanders
+// if a limit adapts, or if several processes have one each.
+func (r *Round) Leaked() bool {
+	after, before := stats.Each(r.PhasesOf(record.SlowAgain), r.HeightIn), r.InSlow.Peak
+	return r.Shrunk() && len(after) == 2 && after[0].Peak == after[1].Peak && after[1].Peak <= before-min(3, before/2) &&
+		(!r.InHung.Capped || r.InHung.Peak > after[1].Peak)
 }

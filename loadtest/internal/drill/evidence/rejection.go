@@ -29,7 +29,11 @@ func (e *Evidence) RejectionIn(p record.Phase) (Rejection, bool) {
 		return Rejection{}, false
 	}
 	inFlight, bystanders := LevelOf(e.Arrived(p.Whole())), e.Bystanders()
-	peak := inFlight.Peak(p.Span)
+	peak, open := inFlight.Peak(p.Span), LevelOf(e.Sent(e.Span, e.Callers()...))
+	// A service that is full has many calls or requests open. One that turns them away for another reason does not.
+	idle := func(x record.Exchange) bool {
+		return x.Status == http.StatusUnauthorized || 2*max(inFlight.At(x.Ended), open.At(x.Ended)-1) < max(1, peak)
+	}
 	harmless := p.Kind == record.Slow || p.Kind == record.SlowAgain
 	// A recovery that does not end is the rejection's doing, unless a full limit is known to answer so.
 	const grace = 5 * time.Second
@@ -43,10 +47,10 @@ func (e *Evidence) RejectionIn(p record.Phase) (Rejection, bool) {
 			switch {
 			case !e.rejected(x):
 				return false
-			case x.Failure == record.OverQuota, lasting.Has(x.Ended) && x.Status != sheds, slices.Contains(bystanders, i):
+			case x.Failure == record.OverQuota, lasting.Has(x.Ended) && x.Status != sheds && (idle(x) || x.Status != http.StatusTooManyRequests), slices.Contains(bystanders, i):
 				return true
 			}
-			return harmless && p.Has(x.Ended) && (x.Status == http.StatusUnauthorized || 2*inFlight.At(x.Ended) < max(1, peak))
+			return harmless && p.Has(x.Ended) && idle(x)
 		})
 		statuses, times := stats.Commonest(stats.Each(suspect, func(x record.Exchange) int { return x.Status }))
 		if len(statuses) == 0 {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -86,7 +87,7 @@ func higher(slow, hung Height) Height {
 			high.Plateau = low.Plateau
 		}
 		high.Capped = (high.Capped || low.Capped) && !hung.Abandoned
-		high.Demand, high.ticks = max(high.Demand, low.Demand), slices.Concat(slow.ticks, hung.ticks)
+		high.Demand, high.ticks = max(high.Demand, low.Demand), slices.Sorted(slices.Values(slices.Concat(slow.ticks, hung.ticks)))
 	}
 	return high
 }
@@ -96,7 +97,7 @@ func (r *Round) Busy() int { return int(math.Round(float64(r.Plateau) / r.parall
 
 // During is the time from the round's first phase to the end of its last recovery.
 func (r *Round) During() record.Span {
-	return record.Span{From: r.Slow.From, To: max(r.Slow.Whole().To, r.Hung.Whole().To)}
+	return record.Span{From: min(r.Slow.From, cmp.Or(r.Hung.From, record.Never)), To: max(r.Slow.Whole().To, r.Hung.Whole().To)}
 }
 
 // Pushed reports whether the calls went high enough for a quiet service to mean something.
@@ -121,7 +122,7 @@ func (r *Round) findBound() Bound {
 		switch {
 		case poolFull || p.InTransaction:
 			return ByPool
-		case r.Other.CallsAnother || !p.Seen():
+		case r.Other.CallsAnother || !p.Seen() || r.Database.Pooled:
 			return ByShared
 		case r.Outnumbered():
 			return ByWorkers
@@ -129,7 +130,7 @@ func (r *Round) findBound() Bound {
 			return ByPool
 		}
 		return ByShared
-	case poolFull && p.InTransaction && p.Blocked > 0, poolFull && r.PoolWitness() == nil, r.Other == nil && r.Health == nil:
+	case poolFull && p.InTransaction && p.Blocked > 0, poolFull && r.PoolWitness() == nil, r.Other == nil && r.Health == nil, r.Sluggish():
 		return Unclear
 	}
 	return OwnLimit
@@ -142,10 +143,16 @@ func (r *Round) HealthHangs() bool {
 	return h.Stalled() && (h.Typical > r.Usual(h.Request, r.Slow.From).LateAfter() || r.Other.Stalled() || r.Other == nil && !r.failsWithDependency(h.Request))
 }
 
+// Sluggish reports whether the request that shows if the service is alive was so slow in the baseline that a stall would not show.
+func (r *Round) Sluggish() bool {
+	w := cmp.Or(r.Health, r.Other)
+	return w.Well() && w.strained
+}
+
 // PoolWitness is a request that stayed well though it needs a connection.
 func (r *Round) PoolWitness() *Witness {
 	for _, w := range []*Witness{r.Other, r.Health} {
-		if w != nil && !w.Stalled() && r.Requests[w.Request].UsesDatabase {
+		if w != nil && !w.Stalled() && !w.strained && r.Requests[w.Request].UsesDatabase {
 			return w
 		}
 	}

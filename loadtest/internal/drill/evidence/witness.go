@@ -23,6 +23,10 @@ type Witness struct {
 	// Outlasted is set if it was still well with a long queue behind the calls, so that it does not need what they
 	// ran out of. It is the most requests that were open when it was.
 	Outlasted int
+	// Open is how many of the callers' requests were open meanwhile.
+	Open int
+	// strained is true if it was much slower than it is alone, whether or not it was so in the baseline too.
+	strained bool
 }
 
 // stalledShare is much more than a bad moment of the machine can make suffer.
@@ -120,11 +124,23 @@ func (r *Round) witness(request int) *Witness {
 	if inLulls := sentAt(lulls); len(inLulls) >= 4 && stats.Share(inLulls, r.Suffered) >= 0.7 && stats.Share(sent, r.Suffered) < stalledShare {
 		sent = inLulls
 	}
+	typical := stats.Median(stats.Each(sent, r.Waited))
 	return &Witness{
 		Request: request, Name: r.Named(request), CallsAnother: r.callsAnother(request), Outlasted: r.outlasted(sentAt(all), usual),
 		Sent: len(sent), suffered: stats.Count(sent, r.Suffered), failed: stats.Count(sent, r.Wrong),
-		Typical: stats.Median(stats.Each(sent, r.Waited)), usual: usual.Typical,
+		Typical: typical, usual: usual.Typical, strained: r.Requests[request].Strained(typical) && r.Requests[request].Strained(usual.Typical),
+		Open: stats.Median(stats.Each(sent, func(x record.Exchange) int { return r.Open.At(x.Sent) })),
 	}
+}
+
+// Troubled returns those of the round's two phases in which a request that does not call the dependency suffered.
+func (r *Round) Troubled() []record.Phase {
+	return stats.Filter([]record.Phase{r.Slow, r.Hung}, func(p record.Phase) bool {
+		one := *r
+		one.ticks = stats.Filter(r.ticks, p.Has)
+		other, health := one.witnesses()
+		return other.suffering() || health.suffering()
+	})
 }
 
 // outlasted looks for prompt answers while requests queued behind the calls. A request that needed the

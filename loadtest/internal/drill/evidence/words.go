@@ -83,5 +83,5 @@ func (e *Evidence) Doing(t record.Time) string {
 
 var doing = map[record.Kind]string{
 	record.Baseline: "was well", record.Alone: "was well", record.Slow: "was slow", record.SlowAgain: "was slow",
-	record.Hung: "hung", record.Failing: "failed", record.Retrying: "failed",
+	record.Hung: "hung", record.Crowded: "failed", record.Failing: "failed", record.Retrying: "failed",
 }

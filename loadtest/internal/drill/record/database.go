@@ -10,6 +10,8 @@ type Database struct {
 	Pooled bool
 	// Hidden says which sessions could not be read and what to change, and Trouble why a reading failed.
 	Hidden, Trouble string
+	// Unseen counts the uses of it that may be in no sample, such as sessions that came and went.
+	Unseen int
 	// Samples are in order of time. They have only their time and their counts.
 	Samples []Sample
 }

@@ -31,6 +31,11 @@ type Request struct {
 	UsesDatabase bool
 }
 
+// Strained reports whether a latency is much more than the request's own work explains.
+func (r Request) Strained(latency time.Duration) bool {
+	return latency > 3*r.Alone+100*time.Millisecond
+}
+
 // Trial is what happened while one dependency was disturbed. It has no phases if the drill did not get that far.
 type Trial struct {
 	Dependency                   string
@@ -100,6 +105,8 @@ const (
 	Alone Kind = "alone"
 	Slow  Kind = "slow"
 	Hung  Kind = "hung"
+	// Crowded fails a few of many slow calls, to see whether the others go down with them.
+	Crowded Kind = "a few errors"
 	// Failing gives every kind of error, and Retrying keeps up the one fault that a request was seen to retry.
 	Failing  Kind = "failing"
 	Retrying Kind = "retries"

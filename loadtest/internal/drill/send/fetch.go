@@ -82,6 +82,11 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (answer, er
 	if err == nil {
 		_, err = io.Copy(io.Discard, response.Body)
 	}
+	// A connection belongs to one of the service's processes. The one that was refused would be used next,
+	// and so the load would stay with the process that is full.
+	if response.StatusCode >= http.StatusTooManyRequests {
+		client.CloseIdleConnections()
+	}
 	return answer{response, body}, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,8 +12,12 @@ import (
 	"headroom/loadtest/internal/drill/record"
 )
 
-// ourName is our application_name.
-const ourName = "headroom-drill"
+// ourName is our application_name. A pooler leaves that on a session that it gives to the service next,
+// so a drill's sessions are known by ourMark in their last statement.
+const (
+	ourName = "headroom-drill"
+	ourMark = "/* " + ourName + " */"
+)
 
 // The states of a session that matter here.
 const (
@@ -27,10 +30,14 @@ const (
 
 // activity is one message with its own transaction, since PgBouncer keeps no setting or prepared
 // statement from one transaction to the next. A hidden session has no backend_type either.
-const activity = `
+const activity = ourMark + `
 BEGIN READ ONLY;
 SET LOCAL statement_timeout = '2s';
-SELECT coalesce(json_agg(s), '[]'), pg_backend_pid() FROM (
+SELECT coalesce(json_agg(s), '[]'), pg_backend_pid(), (
+	SELECT split_part(virtualxid, '/', 2) FROM pg_catalog.pg_locks WHERE pid = pg_backend_pid() AND locktype = 'virtualxid'
+), (
+	SELECT coalesce(to_jsonb(d) -> 'sessions', '0') FROM pg_catalog.pg_stat_database d WHERE datname = current_database()
+) FROM (
 	SELECT usename AS "user", application_name AS application,
 		CASE WHEN state IS NULL AND query = '<insufficient privilege>' THEN 'hidden'
 			WHEN state LIKE 'idle in transaction%' THEN 'idle in transaction'
@@ -42,7 +49,7 @@ SELECT coalesce(json_agg(s), '[]'), pg_backend_pid() FROM (
 	FROM pg_catalog.pg_stat_activity
 	WHERE datname = current_database() AND usesysid IS NOT NULL
 		AND coalesce(backend_type, 'client backend') = 'client backend'
-		AND pid <> pg_backend_pid() AND application_name IS DISTINCT FROM '` + ourName + `'
+		AND pid <> pg_backend_pid() AND coalesce(query, '') NOT LIKE '` + ourMark + `%'
 ) s;
 COMMIT`
 
@@ -61,6 +68,10 @@ type reading struct {
 	record.Span
 	sessions []session
 	pooled   bool
+	// backend is the process that answered, and transaction counts that process's transactions.
+	backend, transaction int
+	// opened counts the sessions that the database has ever had. It stays 0 before PostgreSQL 14.
+	opened int
 }
 
 func (w *Watcher) query(ctx context.Context) (found reading, err error) {
@@ -76,14 +87,17 @@ func (w *Watcher) query(ctx context.Context) (found reading, err error) {
 	if found.To = w.clock(); err != nil {
 		return found, err
 	}
-	selected := slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) == 1 && len(r.Rows[0]) == 2 })
+	selected := slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) == 1 && len(r.Rows[0]) == 4 })
 	if selected < 0 {
 		return found, errors.New("pg_stat_activity gave no answer")
 	}
 	row := results[selected].Rows[0]
+	for i, into := range []any{&found.sessions, &found.backend, &found.transaction, &found.opened} {
+		err = errors.Join(err, json.Unmarshal(row[i], into))
+	}
 	// A pooler makes up the process id that it tells a client.
-	found.pooled = string(row[1]) != fmt.Sprint(w.conn.PID())
-	return found, json.Unmarshal(row[0], &found.sessions)
+	found.pooled = uint32(found.backend) != w.conn.PID()
+	return found, err
 }
 
 func (w *Watcher) disconnect() {

@@ -33,9 +33,10 @@ type Watcher struct {
 	done    chan struct{}
 
 	// reading guards the connection, and the programs that have been seen at work, in the order of that.
-	reading sync.Mutex
-	conn    *pgconn.PgConn
-	working []program
+	reading  sync.Mutex
+	conn     *pgconn.PgConn
+	working  []program
+	previous reading
 
 	mu  sync.Mutex
 	log record.Database
@@ -82,12 +83,26 @@ func (w *Watcher) Read(ctx context.Context) (record.Sample, error) {
 		}
 		return record.Sample{}, err
 	}
+	w.log.Unseen += unseenUses(w.previous, found)
+	w.previous = found
 	sample := w.summarise(found)
 	w.log.Pooled, w.log.Hidden = found.pooled, cmp.Or(blindSpot(found.sessions), w.log.Hidden)
 	if n := len(w.log.Samples); n == 0 || sample.At-w.log.Samples[n-1].At >= every/2 {
 		w.log.Samples = append(w.log.Samples, record.Sample{At: sample.At, Programs: sample.Programs, Waiting: sample.Waiting, Blocked: sample.Blocked})
 	}
 	return sample, nil
+}
+
+// unseenUses counts what a reading cannot show: a session that came and went, as Django's do, and a transaction
+// that a pooler ran in our own session, of which our reading wipes out the trace.
+func unseenUses(before, now reading) (n int) {
+	if before.backend == 0 {
+		return 0
+	}
+	if now.pooled && now.backend == before.backend {
+		n = max(0, now.transaction-before.transaction-1)
+	}
+	return n + max(0, now.opened-before.opened)
 }
 
 // summarise leaves out the programs that have run nothing since the drill began, such as somebody's psql.

@@ -82,6 +82,27 @@ func TestTheWatcherCountsTheProgramsThatWorkInItsDatabase(t *testing.T) {
 	}
 }
 
+func TestAUseThatLeavesNoSessionToSeeIsCounted(t *testing.T) {
+	database := pgtest.URL(t)
+	for _, address := range []string{database, pgtest.BehindPgBouncer(t, database, 1)} {
+		w := testWatcher(t, address)
+		for range 5 {
+			require.NoError(t, testSession(t, address, "SELECT 1").Close(t.Context()))
+		}
+		require.Eventually(t, func() bool { return w.Log().Unseen >= 5 }, time.Minute, 10*time.Millisecond)
+		w.Stop()
+	}
+}
+
+func TestATransactionIsSeenInASessionThatAPoolerTookFromTheWatcher(t *testing.T) {
+	address := pgtest.BehindPgBouncer(t, pgtest.URL(t), 2)
+	w := testWatcher(t, address)
+	testSession(t, address, "BEGIN", "SELECT 1")
+	sample, err := w.Read(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, sample.Transactions, 1)
+}
+
 func TestAStatementKeepsNoLiteralAndIsNoneIfItIsRoutine(t *testing.T) {
 	w := &Watcher{secrets: new(secret.Set)}
 	for query, want := range map[string]string{
