@@ -19,14 +19,14 @@ var connectionHeld = cause{
 		python: [2]string{"A connection for each request, as Django keeps and as Depends(get_db) often does", "Close or return it before the call"},
 	},
 	rule: inEachRound(func(r round) ruling {
-		switch {
+		switch before, follow := r.SessionsFollowCalls(); {
 		case r.Pool.InTransaction:
 			return notTested("The open transaction holds the connection. Mend that and drill again, to see whether the connection is then given back.")
 		case r.Bound == evidence.ByPool:
 			return poolRanOut(r)
-		case r.SessionsFollowCalls():
+		case follow:
 			return faulty(r.During(), r.Callers,
-				fmt.Sprintf("%s, the service had %s in the database, against %d in the baseline: it opened one for each call. %s", r.inFlight(), counted(r.Pool.Sessions, "session"), r.Pool.Before, shownAsIdle),
+				fmt.Sprintf("%s, the service had %s in the database, against %d just before: it opened more as the calls rose. %s", r.inFlight(), counted(r.Pool.Sessions, "session"), before, shownAsIdle),
 				fmt.Sprintf("Each call keeps a connection that it does not use, so a slow %s uses up the pool or the database's max_connections.", r.Dependency))
 		case r.Bound == evidence.ByShared:
 			return r.unclear()
@@ -80,7 +80,7 @@ func moreCallsThanSessions(r round, requests []int) ruling {
 		return sound("%s, the service had no session in the database, so the calls do not hold one.", r.inFlight())
 	case busy > sessions+1:
 		return sound("%s, the database had only %s, so the calls do not each hold one.", r.inFlight(), counted(sessions, "session"))
-	case busy >= sessions && reader != nil:
+	case busy >= sessions && reader != nil && !r.SessionsComeAndGo():
 		return sound("%s and %s in the database, %s, so the calls do not each hold one.", r.inFlight(), counted(sessions, "session"), reader.AtFirst())
 	case r.Bound == evidence.ByWorkers:
 		return r.hiddenBy()

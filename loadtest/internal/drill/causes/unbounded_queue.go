@@ -47,12 +47,19 @@ func waitsEnd(r round, requests []int) ruling {
 		return sound("With the limit of %d full, the service turned away %d of %d %s requests.", r.Plateau, min(q.Refused, q.Sent), q.Sent, r.Named(requests...))
 	case q.Longest > r.TimeoutWithin:
 		return faulty(q.Phase.Whole(), requests,
-			fmt.Sprintf("%s. The other %s requests waited ever longer, up to %s, and none of %d was refused within the %s of timeout_within. After %s, %d were waiting.",
-				r.levelledOff(), r.Named(requests...), spoken(q.Longest), q.Sent, spoken(r.TimeoutWithin), spoken(q.Phase.Length()), q.Waiting),
+			fmt.Sprintf("%s. The other %s requests waited ever longer, for more than the %s of timeout_within, and %s. After %s, %d were waiting.",
+				r.levelledOff(), r.Named(requests...), spoken(r.TimeoutWithin), fewRefused(q), spoken(q.Phase.Length()), q.Waiting),
 			fmt.Sprintf("The queue grows for as long as %s is slow. Soon every answer comes after its client has left, and the service stays behind when the cause has gone.", r.Dependency))
 	case q.Delayed > 0 && q.Throttled():
-		return notDecided("%s. %s requests then waited for up to %s and none was refused, but the wait did not reach the %s of timeout_within. Raise their rate.",
-			r.levelledOff(), r.Named(requests...), spoken(q.Longest), spoken(r.TimeoutWithin))
+		return notDecided("%s. %s requests then waited for up to %s and %s, but the wait did not reach the %s of timeout_within. Raise their rate.",
+			r.levelledOff(), r.Named(requests...), spoken(q.Longest), fewRefused(q), spoken(r.TimeoutWithin))
 	}
 	return notTested("No %s request was refused or had to wait, so the drill did not see what happens to those that find the limit full.", r.Named(requests...))
+}
+
+func fewRefused(q evidence.Queue) string {
+	if q.Stray > 0 {
+		return fmt.Sprintf("only %d of %d failed", q.Stray, q.Sent)
+	}
+	return fmt.Sprintf("none of %d was refused", q.Sent)
 }

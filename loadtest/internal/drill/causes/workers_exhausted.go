@@ -68,7 +68,7 @@ func workersToSpare(r round) ruling {
 		seen = fmt.Sprintf("With %s open, the health route reported a failure, but answered in %s", counted(open, "request"), spoken(r.Health.Typical))
 	}
 	if !r.Later && r.QueueOf(r.Callers).Refused == 0 {
-		return notTested("%s. But nothing turned requests away, so more of them may still take every worker.", seen)
+		return notTested("%s. But nothing was seen to bound them, so more of them may still take every worker.", seen)
 	}
 	return sound("%s.", seen)
 }

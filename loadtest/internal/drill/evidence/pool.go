@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/stats"
@@ -12,8 +13,8 @@ import (
 type Pool struct {
 	// Unseen says why it showed nothing, and is empty if it did.
 	Unseen string
-	// Sessions counts the service's, and Before is the same in the baseline.
-	Sessions, Before int
+	// Sessions counts the service's.
+	Sessions int
 	// Matches is true if there was one for each request in a call and none to spare, which is how a pool that has run out looks.
 	Matches bool
 	// InTransaction is true if a probe showed that the calls are made in one. Waiting were idle in one, and Blocked waited for a lock.
@@ -24,9 +25,14 @@ type Pool struct {
 // Seen reports whether the figures mean anything.
 func (p Pool) Seen() bool { return p.Unseen == "" }
 
+// SessionsComeAndGo reports whether the service opens a session for a request, as Django does, and keeps no pool.
+func (e *Evidence) SessionsComeAndGo() bool {
+	const moreThanAMonitor = 30
+	return e.Database.Unseen >= max(moreThanAMonitor, len(e.Exchanges)/20)
+}
+
 // DatabaseUnseen says why the drill saw none of the service's sessions, or is empty if it did.
 func (e *Evidence) DatabaseUnseen() string {
-	const manyUses = 30 // more than a monitor's
 	d := e.Database
 	switch {
 	case !d.Named:
@@ -35,7 +41,7 @@ func (e *Evidence) DatabaseUnseen() string {
 		return ""
 	case d.Hidden != "":
 		return d.Hidden
-	case d.Unseen >= manyUses:
+	case e.SessionsComeAndGo():
 		return ""
 	}
 	return "The drill saw no session run a statement in the database, at any time. If these requests use none, leave database out. Otherwise it names another one than the service's."
@@ -53,7 +59,6 @@ func (r *Round) measurePool() (p Pool) {
 		return p
 	}
 	p.Sessions = stats.Median(stats.Each(samples, record.Sample.Sessions))
-	p.Before = stats.Quantile(stats.Each(r.Sampled(r.baselineAt(r.Slow.From).Span), record.Sample.Sessions), 0.9)
 	p.Waiting = stats.Median(stats.Each(samples, func(s record.Sample) int { return s.Waiting }))
 	p.Blocked = stats.Median(stats.Each(samples, func(s record.Sample) int { return s.Blocked }))
 
@@ -68,20 +73,30 @@ func (r *Round) Outnumbered() bool {
 	return r.Pool.Seen() && !r.Database.Pooled && r.Busy() > r.Pool.Sessions+1
 }
 
-// SessionsFollowCalls reports whether a session was opened for each request in a call. A pool opens one only
-// when all that it has are in use, and a burst after a stall is the only other way to that.
-func (r *Round) SessionsFollowCalls() bool {
-	p, busy := r.Pool, r.Busy()
-	if !p.Seen() || r.Database.Pooled || busy < 3 || p.Sessions < busy || p.Sessions > busy+p.Before+3 || 10*(p.Sessions-p.Before) < 6*busy {
-		return false
+// SessionsFollowCalls reports whether a session was opened for each request in a call, as the calls first rose, and
+// how many there were before that. A pool opens one only when all that it has are in use, and a burst of requests
+// is the only other way to that.
+func (r *Round) SessionsFollowCalls() (before int, follow bool) {
+	first := slices.IndexFunc(r.Phases, func(p record.Phase) bool { return p.Kind == record.Slow && p.Round == r.Slow.Round })
+	if !r.Pool.Seen() || r.Database.Pooled || first < 0 || r.Busy() < 3 || r.Pool.Sessions < r.Busy() {
+		return 0, false
 	}
-	first := record.Span{From: r.Slow.From, To: r.Slow.From}
-	if len(r.InSlow.ticks) > 0 {
-		first.To = r.InSlow.ticks[0] + 10*tick
+	p := r.Phases[first]
+	h := r.HeightIn(p)
+	if len(h.ticks) == 0 {
+		return 0, false
 	}
-	onTheWay := r.Sampled(first)
-	return len(onTheWay) >= 2 && r.Stalled(first) == 0 && stats.Share(onTheWay, func(s record.Sample) bool {
-		open := float64(r.InFlight.At(s.At)) / r.parallel
-		return float64(s.Sessions()) >= open-1 && float64(s.Sessions()) <= open+float64(p.Before)+3
+	calling := func(t record.Time) int { return int(float64(r.InFlight.At(t)) / r.parallel) }
+	rise := record.Span{From: p.From, To: min(h.ticks[0]+10*tick, p.From+p.Delay)}
+	before = stats.Median(stats.Each(r.Sampled(record.Span{From: p.From - time.Second, To: p.From}), record.Sample.Sessions))
+	samples := r.Sampled(rise)
+	if len(samples) < 2 {
+		return before, false
+	}
+	last := samples[len(samples)-1]
+	opened := last.Sessions() - before
+	burst := slices.ContainsFunc(ticks(record.Span{From: p.From, To: h.ticks[0]}), func(t record.Time) bool { return 2*(r.Open.At(t)-calling(t)-r.atWork) > opened })
+	return before, !burst && opened >= 3 && 2*opened >= calling(last.At) && stats.Share(samples, func(s record.Sample) bool {
+		return s.Sessions() >= calling(s.At-s.Took)-1 && s.Sessions() <= calling(s.At)+before+2
 	}) >= 0.9
 }

@@ -12,6 +12,8 @@ import (
 type Queue struct {
 	// Sent is how many there were. Refused were turned away, and Delayed waited for longer than their calls take.
 	Sent, Refused, Delayed int
+	// Stray counts the refusals, in place of Refused, if they were too few to stop the queue from growing.
+	Stray int
 	// Longest is the longest that one of them waited beyond that.
 	Longest time.Duration
 	// Waiting is how many were unanswered, and in no call, at the end of the phase.
@@ -61,9 +63,10 @@ func (r *Round) queueIn(p record.Phase, h Height, requests []int) (q Queue) {
 			q.Refused = int(surplus)
 		}
 	}
-	// A stray error is no refusal.
-	if 50*q.Refused < q.Sent && q.Delayed > 5*q.Refused {
-		q.Refused = 0
+	const lately = 1500 * time.Millisecond
+	growing := float64(q.Waiting-r.queued(p.To-lately)) > 2+0.2*r.Rate(r.Callers)*lately.Seconds()
+	if q.Delayed > 0 && growing || 50*q.Refused < q.Sent && q.Delayed > 5*q.Refused {
+		q.Stray, q.Refused = q.Refused, 0
 	}
 	return q
 }

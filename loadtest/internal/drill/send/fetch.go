@@ -69,6 +69,7 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (answer, er
 	request.Host = cmp.Or(step.Headers["Host"], request.Host)
 	request.Header.Del("Accept-Encoding") // the transport asks for what it can unpack
 
+	began := time.Now()
 	response, err := client.Do(request)
 	if err != nil {
 		return answer{}, err
@@ -82,9 +83,9 @@ func fetch(ctx context.Context, client *http.Client, step file.Step) (answer, er
 	if err == nil {
 		_, err = io.Copy(io.Discard, response.Body)
 	}
-	// A connection belongs to one of the service's processes. The one that was refused would be used next,
+	// A connection belongs to one of the service's processes. One that is refused at once is the next to be used,
 	// and so the load would stay with the process that is full.
-	if response.StatusCode >= http.StatusTooManyRequests {
+	if response.StatusCode >= http.StatusTooManyRequests && time.Since(began) < jitter {
 		client.CloseIdleConnections()
 	}
 	return answer{response, body}, err
