@@ -8,8 +8,8 @@ WITH_TOOLS = for dir in "$$PWD"/.tools/*/bin; do PATH="$$PATH:$$dir"; done;
 # Vetting is left to `make lint`. By default, a program that is built with -race sleeps for a second as it exits.
 GO_TEST = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin" go test -vet=off
 GO_TEST_RACE = $(WITH_TOOLS) HEADROOM_TEST_PROGRAMS="$$PWD/bin/race" GORACE=atexit_sleep_ms=0 go test -vet=off -race
-# A drill and its service take about half a core, so two at once leave two cores some room.
-TEST_DRILL = $(GO_TEST) -parallel 2 ./loadtest/e2e/drill
+PYTHON_SHOP = loadtest/e2e/drill/testdata/python
+PYTHON = "$(CURDIR)/.tools/python-shop/bin/python"
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -35,20 +35,21 @@ fuzz: ## Fuzz each of our parsers for a while
 
 # Tests start real servers, so only two packages run at a time. Go's test cache
 # cannot see the programs that tests run, so it is off.
-# Those named TestUnderLoad need the machine to themselves.
-test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromium, Java and Node
+# Those named TestUnderLoad need the machine to themselves. The drill's long tables are too slow for -race.
+test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromium, Java, Node and Python
 	@sh loadtest/scripts/install-tools.sh test
 	go build -race -buildvcs=false -ldflags '-s -w' -o bin/race/ work
 	$(GO_TEST_RACE) -p 2 -count 1 -timeout 20m -skip TestUnderLoad work
 	$(GO_TEST) -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
-	$(TEST_DRILL) -count 1 -timeout 20m
+	$(GO_TEST) -p 1 -parallel 3 -count 1 -timeout 20m ./loadtest/internal/drill ./loadtest/e2e/drill
 
 test-exercises: tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
 	$(GO_TEST) -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
 
-test-drill: build ## Run lab drill on every sound and flawed test service, COUNT times
+# A drill and its service mostly wait, so two cores carry four at once.
+test-drill: build ## Run lab drill on every test service, or those that match CASES, COUNT times; RECORD=1 saves the records
 	@sh loadtest/scripts/install-tools.sh test
-	$(TEST_DRILL) -count $(COUNT) -timeout 0 -v -all
+	$(GO_TEST) -parallel 4 -count $(COUNT) -timeout 0 -v -run 'TestUnderLoad/($(CASES))' ./loadtest/e2e/drill -all $(if $(RECORD),-record)
 
 test-labs: tools ## Run every lab, or those in LABS; three quarters must be confirmed, and none refuted
 	@sh loadtest/scripts/test-labs.sh $(LABS)
@@ -58,11 +59,14 @@ test-compose: ## Bring a compose stack of its own up, use it, and take it down (
 
 # golangci-lint caches findings by a file's content, but with its full path. A cache shared with another
 # checkout gives that one's paths, and false findings once it is gone. So each path has a cache of its own.
-lint: ## Lint Go, shell and JavaScript (needs golangci-lint, shellcheck and npm)
+lint: ## Lint Go, shell, JavaScript and Python (needs golangci-lint, shellcheck, npm and Python 3.11)
 	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache$$PWD" golangci-lint run ./services/... ./stubs/... ./loadtest/...
 	shellcheck .ci/run loadtest/scripts/*.sh deploy/bundle/load.sh
 	cd loadtest/e2e/drill/testdata/node && npm ci --no-audit --no-fund
 	cd loadtest/k6 && npm ci --no-audit --no-fund && npm run lint && npm run typecheck
+	@sh loadtest/scripts/python-shop.sh requirements-lint.txt
+	cd $(PYTHON_SHOP) && $(PYTHON) -m ruff check --no-cache && $(PYTHON) -m ruff format --no-cache --check
+	cd $(PYTHON_SHOP) && $(PYTHON) -m mypy --cache-dir "$(CURDIR)/.tools/mypy-cache" .
 
 dist: ## Build an archive in dist/ for each of PLATFORMS
 	@sh loadtest/scripts/dist.sh $(PLATFORMS)

@@ -1,8 +1,8 @@
 #!/bin/sh
 # Installs PostgreSQL, k6 and nginx from conda-forge into .tools/, unless lab already
 # finds a version that it can use. Run it as `make tools`.
-# The argument `bench` adds wrk. `test` adds that, Prometheus, postgres-exporter, a JDK, Node and a Kubernetes
-# control plane, and installs Chromium, PgBouncer and five jars with the system's package manager.
+# The argument `bench` adds wrk. `test` adds that, Prometheus, postgres-exporter, a JDK, Node, Python and a
+# Kubernetes control plane, and installs Chromium, PgBouncer and five jars with the system's package manager.
 set -eu
 case $* in
 '' | bench | test) ;;
@@ -170,4 +170,10 @@ elif ! (cd "$node_shop" && { npm ls >/dev/null 2>&1 || npm ci --no-audit --no-fu
 	echo "npm could not install the packages of $node_shop." >&2
 	status=1
 fi
+
+has_python() {
+	"$1" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+has_python python3 || has_python "$tools/python/bin/python3" || provide python 3.13
+sh loadtest/scripts/python-shop.sh requirements.txt || status=1
 exit "$status"

@@ -1,8 +1,9 @@
-// Package drill runs `lab drill` on services whose faults are known: a Java shop, a Node shop, and
-// our own order service.
+// Package drill runs `lab drill` on services whose faults are known: shops in Node, Python and Java, and our own
+// order service. Each case is a row of cases.
 //
-// `make test` runs the cases that are marked always. `make test-drill` runs them all. With -artifacts,
-// go test keeps each drill's file, result and report.
+// `make test` judges every case from its record in testdata/records, and runs those that are marked live.
+// `make test-drill` runs them all live, or those that match CASES, and with RECORD=1 saves the record of each
+// that passes. With -artifacts, go test keeps each drill's file, record, result and report.
 package drill
 
 import (
@@ -28,107 +29,87 @@ import (
 	"headroom/services/labkit/harness/procgroup"
 )
 
-var all = flag.Bool("all", false, "run every case, and not only those marked always")
+var (
+	all  = flag.Bool("all", false, "run every case live, and not only those that are marked so")
+	save = flag.Bool("record", false, "save the record of each live case that passes")
+)
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-// The longest that a drill of one dependency may take.
-const promisedTime = 2 * time.Minute
-
-// An expectation is the truth about a service.
-type expectation struct {
-	// causes are the faults that the drill must name.
-	causes []string
-	// secondary are faults that it also has, behind those. The drill may name them, and must not deny them.
-	secondary []string
-	// limit and timeout are what the drill must measure, unless they are zero.
-	limit   int
-	timeout time.Duration
-}
-
-func (want expectation) has(cause string) bool {
-	return slices.Contains(want.causes, cause) || slices.Contains(want.secondary, cause)
+// A drillCase is a service, and the truth about it.
+type drillCase struct {
+	name    string
+	service interface{ start(*testing.T) subject }
+	want    want
 }
 
 // A subject is a running service, and the drill's file for it.
 type subject struct {
-	file, dependency string
+	file string
 	// secrets are the environment variables that the file uses.
 	secrets map[string]string
 }
 
-// examine drills a new subject. A drill that a busy machine made inconclusive runs once more.
-func examine(t *testing.T, want expectation, start func(*testing.T) subject) {
-	t.Parallel()
-	var stalled bool
-	attempt := func(last bool) func(*testing.T) {
-		return func(t *testing.T) {
-			s := start(t)
-			got, code := runDrill(t, s)
-			for _, finding := range got.Findings {
-				assert.True(t, want.has(finding.Cause), "%s is a wrong finding: %s", finding.Cause, finding.Evidence)
-			}
-			stalled = got.Verdict == "inconclusive" && strings.HasPrefix(got.Reason, result.DrillStalled)
-			if !stalled || last {
-				want.check(t, s, got, code)
-			}
+func cases() []drillCase {
+	return slices.Concat(orderCases, firstCauses, recoveries, rejections, eachCall, limits, databases, chosenRates, largerFiles)
+}
+
+func (c drillCase) recordFile() string {
+	return filepath.Join("testdata", "records", c.name+".json.gz")
+}
+
+// A drill that a busy machine made inconclusive runs once more. Even then, it may have no wrong finding.
+func TestUnderLoadALiveDrillTellsTheTruth(t *testing.T) {
+	for _, c := range cases() {
+		if !c.want.live && !*all {
+			continue
 		}
-	}
-	if t.Run("first", attempt(false)) && stalled {
-		t.Run("again", attempt(true))
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			stalled := false
+			if t.Run("first", func(t *testing.T) { stalled = c.drill(t, true) }) && stalled {
+				t.Run("again", func(t *testing.T) { c.drill(t, false) })
+			}
+		})
 	}
 }
 
-func (want expectation) check(t *testing.T, s subject, got result.Drill, code int) {
-	var causes []string
-	for _, finding := range got.Findings {
-		if !slices.Contains(want.secondary, finding.Cause) {
-			causes = append(causes, finding.Cause)
-		}
-		assert.Equal(t, s.dependency, finding.Dependency)
-		assert.Regexp(t, `\d`, finding.Evidence, "evidence has figures")
-		assert.NotEmpty(t, finding.Lab)
+func (c drillCase) drill(t *testing.T, mayStall bool) (stalled bool) {
+	s, dir := c.service.start(t), t.ArtifactDir()
+	got, code := runDrill(t, s, dir)
+	saved, err := os.ReadFile(filepath.Join(dir, "record.json.gz"))
+	require.NoError(t, err)
+	recorded := openRecord(t, saved, s.secrets)
+	if mayStall && got.Verdict == string(result.Inconclusive) && strings.HasPrefix(got.Reason, result.DrillStalled) {
+		t.Log(got.Reason)
+		return true
 	}
-	assert.ElementsMatch(t, want.causes, causes, "held: %v\ncannot tell: %v", got.Held, got.CannotTell)
-	assert.Equal(t, min(len(want.causes), 1), code, "the exit code. %s", got.Reason)
-	for _, held := range got.Held {
-		assert.False(t, want.has(held.Cause), "%s is said to be absent: %s", held.Cause, held.Text)
+	assert.Equal(t, c.want.exitCode(), code, "the exit code")
+	c.want.check(t, recorded, got)
+	if *save && !t.Failed() {
+		require.NoError(t, os.WriteFile(c.recordFile(), saved, 0o644))
 	}
-
-	require.Len(t, got.Dependencies, 1)
-	measured := got.Dependencies[0]
-	if want.limit > 0 && assert.NotNil(t, measured.Limit, "the limit. Cannot tell: %v", got.CannotTell) {
-		assert.Equal(t, want.limit, *measured.Limit, "the limit")
-	}
-	if want.timeout > 0 && assert.NotNil(t, measured.TimeoutMS, "the timeout. Cannot tell: %v", got.CannotTell) {
-		assert.InEpsilon(t, want.timeout.Milliseconds(), *measured.TimeoutMS, 0.15, "the timeout")
-	}
+	return false
 }
 
-func runDrill(t *testing.T, s subject) (got result.Drill, code int) {
-	dir := t.ArtifactDir()
+func runDrill(t *testing.T, s subject, dir string) (got *result.Drill, code int) {
 	file := filepath.Join(dir, "drill.yaml")
 	require.NoError(t, os.WriteFile(file, []byte(s.file), 0o600))
 
-	ctx, cancel := context.WithTimeout(t.Context(), 2*promisedTime)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, filepath.Join(stacktest.Programs(t), "lab"), "drill", file, "--json", "--out", dir)
+	cmd := exec.CommandContext(ctx, filepath.Join(stacktest.Programs(t), "lab"), "drill", file, "--json", "--out", dir, "--record", filepath.Join(dir, "record.json.gz"))
 	cmd.Env = os.Environ()
 	for name, value := range s.secrets {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	began := time.Now()
 	require.NoError(t, newGroup(t).Start(cmd))
 	_ = cmd.Wait() // findings are an exit code of 1
-	took, code := time.Since(began), cmd.ProcessState.ExitCode()
-
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "stdout.json"), stdout.Bytes(), 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "stderr.txt"), stderr.Bytes(), 0o600))
+	code = cmd.ProcessState.ExitCode()
 	require.NoError(t, json.Unmarshal(stdout.Bytes(), &got), "exit code %d\n%s", code, &stderr)
-	t.Logf("%s in %.0f s. %s", got.Verdict, took.Seconds(), got.Reason)
-	assert.LessOrEqual(t, took, promisedTime)
+	t.Logf("The drill took %.0f s, and %.1f s of CPU", got.Seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 
 	page, err := os.ReadFile(got.Report)
 	require.NoError(t, err)

@@ -2,17 +2,13 @@ package drill
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
 	"headroom/loadtest/internal/stack/stacktest"
 	"headroom/services/labkit/harness/freeport"
@@ -48,69 +44,58 @@ const (
 
 type settings = map[string]string
 
-// An orderCase is our order service with some settings.
-type orderCase struct {
-	name   string
-	always bool
+// order is our order service with some settings.
+type order struct {
 	// dependency is payment, unless it is set.
 	dependency string
 	// rate is a multiple of productRate. It is highRate, unless it is set.
 	rate     int
 	settings settings
-	want     expectation
 }
 
-func has(cause string) expectation { return expectation{causes: []string{cause}} }
+func orderWith(setting, value string) order { return order{settings: settings{setting: value}} }
 
-var orderCases = []orderCase{
-	{name: "defaults", always: true, want: expectation{limit: 40, timeout: time.Second}},
-	{name: "defaults_at_shipping", dependency: "shipping", want: expectation{limit: 40, timeout: time.Second}},
+var orderCases = []drillCase{
+	{"order_sound", order{}, want{holds: usualChecks + " call_in_transaction no_recovery", limit: 40, timeout: sec, live: true}},
+	{"order_sound_at_shipping", order{dependency: "shipping"}, want{holds: usualChecks, limit: 40, timeout: sec}},
 
 	// Every checkout buys one product, so its row lock lets only one call be in flight.
-	{name: "one_tx", rate: productRate, settings: settings{"order.checkout.mode": "one_tx"}, want: has("call_in_transaction")},
-	{name: "no_permits", settings: settings{"order.payment.permits": "0"}, want: has("no_limit")},
-	{name: "no_timeout", rate: productRate, settings: settings{"order.payment.timeout": "5m"}, want: expectation{causes: []string{"no_timeout"}, limit: 40}},
+	{"order_one_tx", order{rate: productRate, settings: settings{"order.checkout.mode": "one_tx"}}, want{finds: "call_in_transaction", has: "connection_held"}},
+	{"order_no_permits", orderWith("order.payment.permits", "0"), want{finds: "no_limit"}},
+	{"order_no_timeout", order{rate: productRate, settings: settings{"order.payment.timeout": "5m"}}, want{finds: "no_timeout", limit: 40}},
 	{
-		name: "no_retry_budget", dependency: "shipping", rate: 2 * productRate, want: has("retry_amplification"),
-		settings: settings{"order.shipping.retry.budget": "0", "order.shipping.breaker.enabled": "false"},
+		"order_no_retry_budget",
+		order{dependency: "shipping", rate: 2 * productRate, settings: settings{"order.shipping.retry.budget": "0", "order.shipping.breaker.enabled": "false"}},
+		want{finds: "retry_amplification"},
 	},
 	{
-		name: "retry_unkeyed", rate: 2 * productRate, want: has("retry_amplification"),
-		settings: settings{"order.checkout.mode": "retry_unkeyed", "order.payment.breaker.enabled": "false"},
+		"order_retry_unkeyed",
+		order{rate: 2 * productRate, settings: settings{"order.checkout.mode": "retry_unkeyed", "order.payment.breaker.enabled": "false"}},
+		want{finds: "retry_amplification"},
 	},
 	{
-		name: "few_workers", rate: 2 * productRate, want: has("workers_exhausted"),
-		settings: settings{"order.workers.limit": "20", "order.workers.wait": "5m", "order.request.deadline": "5m", "order.payment.timeout": "5s"},
+		"order_few_workers",
+		order{rate: 2 * productRate, settings: settings{"order.workers.limit": "20", "order.workers.wait": "5m", "order.request.deadline": "5m", "order.payment.timeout": "5s"}},
+		want{finds: "workers_exhausted"},
 	},
 	{
-		name: "handoff_wait", rate: 2 * productRate, want: has("workers_exhausted"),
-		settings: settings{
-			"order.handoff.mode": "wait", "order.workers.limit": "30", "order.workers.wait": "5m",
-			"order.request.deadline": "5m", "order.payment.timeout": "5s",
-		},
+		"order_handoff_wait",
+		order{rate: 2 * productRate, settings: settings{
+			"order.handoff.mode": "wait", "order.workers.limit": "30", "order.workers.wait": "5m", "order.request.deadline": "5m", "order.payment.timeout": "5s",
+		}},
+		want{finds: "workers_exhausted unbounded_queue"},
 	},
 
-	// These are broken in ways that are none of the drill's six causes, so any finding is false.
-	// It cannot see money, or a lock or a pool that payment's calls do not fill.
-	{name: "cancel_unknown", settings: settings{"order.checkout.mode": "cancel_unknown"}},
-	{name: "second_connection", settings: settings{"order.checkout.mode": "second_connection"}},
-	{name: "sessions_locked", settings: settings{"order.sessions.mode": "locked"}},
-	{name: "sessions_narrow", settings: settings{"order.sessions.mode": "narrow"}},
-	// Nor can it see that other dependencies share the executor. A charge outlasts its request's turn there,
-	// so payment's limit is still its permits.
-	{name: "handoff_detach", settings: settings{"order.handoff.mode": "detach"}, want: expectation{limit: 40}},
+	// These are broken in ways that the drill does not look for, so any finding is false, and the result must say so.
+	{"order_cancel_unknown", orderWith("order.checkout.mode", "cancel_unknown"), want{says: "lost or double payments"}},
+	{"order_second_connection", orderWith("order.checkout.mode", "second_connection"), want{says: "a pool deadlock"}},
+	{"order_sessions_locked", orderWith("order.sessions.mode", "locked"), want{says: "a lock around another call"}},
+	{"order_sessions_narrow", orderWith("order.sessions.mode", "narrow"), want{says: "a stampede on a cache"}},
+	// A charge outlasts its request's turn in the executor, so payment's limit is still its permits.
+	{"order_handoff_detach", orderWith("order.handoff.mode", "detach"), want{says: "an executor that dependencies share", limit: 40}},
 }
 
-func TestUnderLoadADrillNamesTheFlawsOfOurOrderService(t *testing.T) {
-	t.Parallel()
-	for _, c := range orderCases {
-		if c.always || *all {
-			t.Run(c.name, func(t *testing.T) { examine(t, c.want, c.start) })
-		}
-	}
-}
-
-func (c orderCase) start(t *testing.T) subject {
+func (c order) start(t *testing.T) subject {
 	dependency, listen := cmp.Or(c.dependency, "payment"), freeport.Addr(reservePort(t))
 	// Payment is quick, so that every variant passes the baseline.
 	chosen := settings{"payment.latency": "10ms"}
@@ -126,30 +111,20 @@ func (c orderCase) start(t *testing.T) subject {
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.Empty(t, running.Died(), "a service died") })
 
-	order := running.Services["order"].URL
+	address := running.Services["order"].URL
 	return subject{
-		file:       fmt.Sprintf(orderFile, order, dependency, listen, running.Services[dependency].URL) + c.requests(order),
-		dependency: dependency,
-		secrets:    map[string]string{"ORDER_DATABASE": running.Database, "ORDER_TOKEN": logIn(t, running.Services["auth"].URL)},
+		file:    fmt.Sprintf(orderFile, address, dependency, listen, running.Services[dependency].URL) + c.requests(address),
+		secrets: map[string]string{"ORDER_DATABASE": running.Database, "ORDER_TOKEN": logIn(t, running.Services["auth"].URL+"/api/sessions", `{"user":"demo1","password":"demo"}`)},
 	}
 }
 
-func (c orderCase) requests(order string) (lines string) {
+func (c order) requests(address string) (lines string) {
 	rate := cmp.Or(c.rate, highRate)
 	if c.dependency == "shipping" {
-		return fmt.Sprintf(summaryRequest, order, rate)
+		return fmt.Sprintf(summaryRequest, address, rate)
 	}
 	for product := range rate / productRate {
-		lines += fmt.Sprintf(checkoutRequest, order, product+1, productRate)
+		lines += fmt.Sprintf(checkoutRequest, address, product+1, productRate)
 	}
 	return lines
-}
-
-func logIn(t *testing.T, auth string) string {
-	response := shop.Client{}.Request(http.MethodPost, auth+"/api/sessions", `{"user":"demo1","password":"demo"}`).Send(t.Context())
-	require.NoError(t, response.Err)
-	require.Equal(t, http.StatusCreated, response.Status, "%s", response.Body)
-	var session struct{ Token string }
-	require.NoError(t, json.Unmarshal(response.Body, &session))
-	return session.Token
 }

@@ -3,19 +3,76 @@ package drill
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	client "headroom/loadtest/internal/shop"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg/pgtest"
+	"headroom/services/labkit/harness/toolpath"
+)
+
+// A shop is one of the services in testdata, and what its drill file says.
+type shop struct {
+	// run gives the command that starts it on a port.
+	run func(t *testing.T, port int) []string
+	// set is its SETTINGS, which its source lists.
+	set string
+	// send has the requests, as names with their rates. It is "buy=40 last=5" unless it is set.
+	send string
+	// file has more lines for the drill file. SHOP in them is the shop's URL.
+	file string
+
+	noDatabase, noHealth bool
+	// pgBouncer is the number of server connections of a PgBouncer before the database, if there is one.
+	pgBouncer int
+	// stranger has a session of another role open in the database, which the shop's role cannot see.
+	stranger bool
+	// nginx stands before it, and answers 502 when it does not.
+	nginx bool
+}
+
+func node(t *testing.T, _ int) []string {
+	require.DirExists(t, "testdata/node/node_modules", "`make test` runs `npm ci` there")
+	return []string{tool("nodejs", "node"), absolute("testdata/node/shop.js")}
+}
+
+// supervised starts a shop again whenever it ends.
+func supervised(run func(*testing.T, int) []string) func(*testing.T, int) []string {
+	return func(t *testing.T, port int) []string {
+		return append([]string{"sh", "-c", `while :; do "$@"; sleep 0.1; done`, "supervisor"}, run(t, port)...)
+	}
+}
+
+// python runs a server's module, with the port as its last word.
+func python(server string) func(*testing.T, int) []string {
+	return func(t *testing.T, port int) []string {
+		interpreter := absolute("../../../.tools/python-shop/bin/python")
+		require.FileExists(t, interpreter, "`make test` installs it")
+		return append([]string{interpreter, "-B", "-m"}, strings.Fields(fmt.Sprint(server, port))...)
+	}
+}
+
+var (
+	fastAPI        = python("uvicorn shop_async:app --no-access-log --port=")
+	fastAPIWorkers = python("uvicorn shop_async:app --no-access-log --workers=2 --port=")
+	fastAPIThreads = python("uvicorn shop_threads:app --no-access-log --port=")
+	django         = python("gunicorn shop_django:app --no-control-socket --threads=40 --bind=127.0.0.1:")
+	// gunicorn's default worker takes one request at a time.
+	djangoSync = python("gunicorn shop_django:app --no-control-socket --workers=3 --bind=127.0.0.1:")
 )
 
 // Where Debian's packages put them. install-tools.sh looks for the same files.
@@ -24,49 +81,9 @@ const (
 	tomcatJars   = "/usr/share/java/tomcat10-embed-core.jar:/usr/share/java/tomcat10-annotations-api.jar"
 )
 
-// Several JVMs share the cores, and end before the optimising compiler would repay its work.
-const quickStart = "-XX:TieredStopAtLevel=1"
-
-const shopFile = `schema: 1
-name: shop
-database: ${SHOP_DATABASE}
-health: http://%[1]s/health
-dependencies:
-  - {name: payment, listen: "%[2]s", reply: {status: 200, body: "{}"}}
-requests:
-  - {name: buy, method: POST, url: "http://%[1]s/buy", rate: %[3]d}
-  - {name: last, url: "http://%[1]s/last", rate: 5}
-`
-
-// sizes are a shop's pool, its limit and timeout on payment, and the purchases that it is sent each second.
-type sizes struct {
-	pool, limit int
-	timeout     time.Duration
-	rate        int
-}
-
-// at changes the rate. To show that there is no limit, rate × timeout must pass the drill's 50 calls.
-func (s sizes) at(rate int) sizes {
-	s.rate = rate
-	return s
-}
-
-// A shopCase is the Java or the Node shop, with flaws that are named as the drill's causes are.
-type shopCase struct {
-	name   string
-	always bool
-	sizes  sizes
-	flaws  []string
-	// secondary is as in an expectation.
-	secondary []string
-}
-
-func flawed(flaw string, s sizes, always bool) shopCase {
-	return shopCase{name: flaw, always: always, sizes: s, flaws: []string{flaw}}
-}
-
-func TestUnderLoadADrillNamesTheFlawsOfAJavaShop(t *testing.T) {
-	t.Parallel()
+func tomcat(t *testing.T, _ int) []string {
+	// Several JVMs share the cores, and end before the optimising compiler would repay its work.
+	const quickStart = "-XX:TieredStopAtLevel=1"
 	jars := cmp.Or(os.Getenv("RECIPES_CLASSPATH"), databaseJars) + ":" + cmp.Or(os.Getenv("TOMCAT_CLASSPATH"), tomcatJars)
 	for _, jar := range filepath.SplitList(jars) {
 		require.FileExists(t, jar, "`make test` installs the jars on Debian, and elsewhere says which to download")
@@ -75,92 +92,139 @@ func TestUnderLoadADrillNamesTheFlawsOfAJavaShop(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), tool("openjdk", "javac"), "-J"+quickStart, "--release", "21",
 		"-Xlint:all,-path", "-Werror", "-cp", jars, "-d", classes, "testdata/java/Shop.java").CombinedOutput()
 	require.NoError(t, err, "this needs a JDK of 21 or newer, which `make test` installs\n%s", out)
-
-	usual := sizes{pool: 10, limit: 24, timeout: 3 * time.Second, rate: 15}
-	examineShops(t, []string{tool("openjdk", "java"), quickStart, "-XX:+UseSerialGC", "-Xmx256m", "-cp", classes + ":" + jars, "Shop"}, []shopCase{
-		{name: "sound", always: true, sizes: usual},
-		{name: "sound_with_as_many_permits_as_connections", sizes: sizes{pool: 15, limit: 15, timeout: 6 * time.Second, rate: 10}},
-		flawed("call_in_transaction", usual, true),
-		flawed("connection_held", usual, false),
-		flawed("no_limit", usual.at(30), false),
-		flawed("no_timeout", usual, false),
-		flawed("retry_amplification", usual, false),
-		flawed("workers_exhausted", usual, true),
-		// What @Transactional and a new HttpClient give. The pool hides that there is no limit worth the name,
-		// and the requests that wait for a connection soon occupy Tomcat's 200 threads.
-		{
-			name: "nothing_configured", sizes: sizes{pool: 10, limit: 10_000, rate: 20},
-			flaws:     []string{"call_in_transaction", "no_timeout"},
-			secondary: []string{"no_limit", "workers_exhausted"},
-		},
-	})
+	return []string{tool("openjdk", "java"), quickStart, "-XX:+UseSerialGC", "-Xmx256m", "-cp", classes + ":" + jars, "Shop"}
 }
 
-func TestUnderLoadADrillNamesTheFlawsOfANodeShop(t *testing.T) {
-	t.Parallel()
-	require.DirExists(t, "testdata/node/node_modules", "`make test` runs `npm ci` there")
-	script, err := filepath.Abs("testdata/node/shop.js")
-	require.NoError(t, err)
+// ports are those of one shop and its dependencies.
+type ports struct{ shop, health, payment, shipping int }
 
-	usual := sizes{pool: 6, limit: 14, timeout: 1800 * time.Millisecond, rate: 20}
-	examineShops(t, []string{tool("nodejs", "node"), script}, []shopCase{
-		{name: "sound", sizes: usual},
-		{name: "sound_with_a_short_timeout", sizes: sizes{pool: 20, limit: 7, timeout: 400 * time.Millisecond, rate: 40}},
-		flawed("call_in_transaction", usual, false),
-		flawed("connection_held", usual, true),
-		flawed("no_limit", usual.at(40), false),
-		flawed("no_timeout", usual, false),
-		flawed("retry_amplification", usual, true),
-		flawed("workers_exhausted", usual, false),
-	})
-}
-
-func examineShops(t *testing.T, command []string, cases []shopCase) {
-	for _, c := range cases {
-		if !c.always && !*all {
-			continue
-		}
-		want := expectation{causes: c.flaws, secondary: c.secondary}
-		if len(c.flaws) == 0 {
-			want.limit, want.timeout = c.sizes.limit, c.sizes.timeout
-		}
-		t.Run(c.name, func(t *testing.T) {
-			examine(t, want, func(t *testing.T) subject { return c.start(t, command) })
-		})
-	}
-}
-
-func (c shopCase) start(t *testing.T, command []string) subject {
-	database, port, payment := pgtest.URL(t), reservePort(t), freeport.Addr(reservePort(t))
+func (s shop) start(t *testing.T) subject {
+	database, on := s.database(t), ports{reservePort(t), reservePort(t), reservePort(t), reservePort(t)}
+	command := s.run(t, on.shop)
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = t.TempDir() // Tomcat writes a folder there
-	cmd.Env = append(os.Environ(),
-		"FLAWS="+strings.Join(c.flaws, ","), "DATABASE_URL="+database, "PAYMENT_URL=http://"+payment,
-		fmt.Sprint("PORT=", port), fmt.Sprint("POOL=", c.sizes.pool), fmt.Sprint("LIMIT=", c.sizes.limit),
-		fmt.Sprint("TIMEOUT_MS=", c.sizes.timeout.Milliseconds()))
-	shop, err := newGroup(t).Spawn("the shop", cmd, nil)
+	cmd.Env = append(os.Environ(), "SETTINGS="+s.set, "DATABASE_URL="+database, "NODE_ENV=production", "PYTHONPATH="+absolute("testdata/python"),
+		"PAYMENT_URL="+urlOf(on.payment), "SHIPPING_URL="+urlOf(on.shipping), fmt.Sprint("PORT=", on.shop), fmt.Sprint("HEALTH_PORT=", on.health))
+	log, err := os.Create(filepath.Join(t.ArtifactDir(), "shop.log"))
 	require.NoError(t, err)
-	t.Cleanup(func() {
-		select {
-		case <-shop.Done():
-			t.Error(shop.ExitError())
-		default:
-			shop.Kill()
-		}
-	})
+	t.Cleanup(func() { _ = log.Close() })
+	running, err := newGroup(t).Spawn("the shop", cmd, log)
+	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	require.NoError(t, stack.AwaitListening(ctx, shop, freeport.Addr(port)))
-	return subject{
-		file:       fmt.Sprintf(shopFile, freeport.Addr(port), payment, c.sizes.rate),
-		dependency: "payment",
-		secrets:    map[string]string{"SHOP_DATABASE": database},
+	require.NoError(t, stack.AwaitListening(ctx, running, freeport.Addr(on.shop)))
+
+	if s.nginx {
+		on.shop = behindNginx(t, on.shop)
 	}
+	started := subject{file: s.drillFile(on), secrets: map[string]string{"SHOP_DATABASE": database}}
+	if strings.Contains(started.file, "${SHOP_TOKEN}") {
+		started.secrets["SHOP_TOKEN"] = logIn(t, urlOf(on.shop)+"/login", "{}")
+	}
+	return started
+}
+
+const nginxConfig = `daemon off; master_process off; pid nginx.pid; events {}
+http {
+	access_log off;
+	client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+	server { listen %s; location / { proxy_pass %s; } }
+}`
+
+func behindNginx(t *testing.T, shop int) (port int) {
+	programs := toolpath.Find("nginx", "/usr/sbin")
+	require.NotEmpty(t, programs, "`make test` installs nginx")
+	dir, port := t.TempDir(), reservePort(t)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, freeport.Addr(port), urlOf(shop)), 0o600))
+	args := []string{"-p", dir, "-c", "nginx.conf", "-e", "stderr"}
+	if os.Geteuid() == 0 {
+		args = append(args, "-g", "user root;") // or it looks for a group that Debian lacks
+	}
+	running, err := newGroup(t).Spawn("nginx", exec.Command(programs[0], args...), nil)
+	require.NoError(t, err)
+	require.NoError(t, stack.AwaitListening(t.Context(), running, freeport.Addr(port)))
+	return port
+}
+
+func (s shop) database(t *testing.T) string {
+	address := pgtest.URL(t)
+	owner, err := pgx.Connect(t.Context(), address)
+	require.NoError(t, err)
+	_, err = owner.Exec(t.Context(), "CREATE TABLE orders (id bigserial PRIMARY KEY, status text NOT NULL)")
+	require.NoError(t, err)
+	if s.stranger {
+		t.Cleanup(func() { _ = owner.Close(context.Background()) })
+		u, _ := url.Parse(address) // pgx has
+		role := "shop_" + u.Path[1:]
+		_, err = owner.Exec(t.Context(), fmt.Sprintf("CREATE ROLE %[1]s LOGIN PASSWORD 'top-secret'; GRANT ALL ON orders, orders_id_seq TO %[1]s", role))
+		require.NoError(t, err)
+		u.User = url.UserPassword(role, "top-secret")
+		return u.String()
+	}
+	require.NoError(t, owner.Close(t.Context()))
+	if s.pgBouncer > 0 {
+		address, _, _ = strings.Cut(pgtest.BehindPgBouncer(t, address, s.pgBouncer), "&") // the rest is for pgx
+	}
+	return address
+}
+
+var reads = regexp.MustCompile(`^(last|report|statement)`)
+
+func (s shop) drillFile(on ports) string {
+	file := "schema: 1\nname: shop\n" + s.file + "\n"
+	if !s.noDatabase {
+		file += "database: ${SHOP_DATABASE}\n"
+	}
+	if strings.Contains(s.set, "health_apart") {
+		file += "health: " + urlOf(on.health) + "/health\n"
+	} else if !s.noHealth {
+		file += "health: SHOP/health\n"
+	}
+	const dependency = "  - {name: %s, listen: %q, reply: {status: 200, body: \"{}\"}}\n"
+	file += "dependencies:\n" + fmt.Sprintf(dependency, "payment", freeport.Addr(on.payment))
+	if strings.Contains(s.send, "ship") {
+		file += fmt.Sprintf(dependency, "shipping", freeport.Addr(on.shipping))
+	}
+	file += "requests:\n"
+	for request := range strings.FieldsSeq(cmp.Or(s.send, "buy=40 last=5")) {
+		// A digit after a name makes one more request to the same path.
+		name, rate, given := strings.Cut(request, "=")
+		file += fmt.Sprintf("  - name: %s\n    url: SHOP/%s\n", name, strings.TrimRight(name, "0123456789"))
+		if given {
+			file += "    rate: " + rate + "\n"
+		}
+		if reads.MatchString(name) {
+			continue
+		}
+		file += "    method: POST\n"
+		if strings.Contains(s.file, "login:") {
+			file += "    headers: {Authorization: \"Bearer {{token}}\"}\n"
+		} else if strings.Contains(s.set, "token_lasts") {
+			file += "    headers: {Authorization: \"Bearer ${SHOP_TOKEN}\"}\n"
+		}
+	}
+	return strings.ReplaceAll(file, "SHOP/", urlOf(on.shop)+"/")
+}
+
+func logIn(t *testing.T, address, body string) string {
+	response := client.Client{}.Request(http.MethodPost, address, body).Send(t.Context())
+	require.NoError(t, response.Err)
+	var session struct{ Token string }
+	require.NoError(t, json.Unmarshal(response.Body, &session))
+	require.NotEmpty(t, session.Token, "%s", response.Body)
+	return session.Token
+}
+
+func urlOf(port int) string { return "http://" + freeport.Addr(port) }
+
+func absolute(path string) string {
+	full, _ := filepath.Abs(path) // only a working folder that is gone fails
+	return full
 }
 
 // tool prefers the program that `make test` installs to the one on PATH, which may be older.
 func tool(pkg, program string) string {
-	installed, _ := filepath.Abs(filepath.Join("../../../.tools", pkg, "bin", program))
+	installed := absolute(filepath.Join("../../../.tools", pkg, "bin", program))
 	if _, err := exec.LookPath(installed); err == nil {
 		return installed
 	}

@@ -44,7 +44,7 @@ func (e *Evidence) OnlySlower(since record.Time) bool {
 
 // Faster reports whether the baseline was taken in a bad moment, since a request is now much quicker.
 func (e *Evidence) Faster(since record.Time) bool {
-	return !e.Spoilt(e.Trial.Last(WellFor)) && len(e.requests(func(i int) bool {
+	return !e.Spoilt(e.Last(WellFor)) && len(e.requests(func(i int) bool {
 		return e.Usual(i, since).Typical > 3*stats.Median(Latencies(e.latest(i, since)))+30*time.Millisecond
 	})) > 0
 }

@@ -1,5 +1,5 @@
 // A shop for `lab drill` to examine: Tomcat, HikariCP and the JDK's HttpClient, as under Spring Boot.
-// It is sound unless FLAWS names a flaw. Do not copy it: copy the recipes.
+// It is sound unless SETTINGS names a flaw, as in "limit=8 in_transaction". Do not copy it: copy the recipes.
 
 import com.zaxxer.hikari.HikariDataSource;
 import jakarta.servlet.http.HttpServlet;
@@ -22,13 +22,13 @@ import org.apache.catalina.Context;
 import org.apache.catalina.startup.Tomcat;
 
 public class Shop {
-    static final List<String> FLAWS = List.of(System.getenv("FLAWS").split(","));
+    static final List<String> SETTINGS = List.of(System.getenv("SETTINGS").split(" "));
     static final URI PAYMENT = URI.create(System.getenv("PAYMENT_URL") + "/charges");
-    static final Duration TIMEOUT = Duration.ofMillis(number("TIMEOUT_MS"));
+    static final Duration TIMEOUT = Duration.ofMillis(number("timeout", 3000));
 
     static final HikariDataSource pool = new HikariDataSource();
     static final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    static final Semaphore permits = new Semaphore(FLAWS.contains("no_limit") ? Integer.MAX_VALUE : number("LIMIT"));
+    static final Semaphore permits = new Semaphore(number("limit", 24));
 
     public static void main(String[] args) throws Exception {
         URI database = URI.create(System.getenv("DATABASE_URL"));
@@ -36,18 +36,12 @@ public class Shop {
         pool.setJdbcUrl("jdbc:postgresql://" + database.getHost() + ":" + database.getPort() + database.getPath());
         pool.setUsername(account[0]);
         pool.setPassword(account[1]);
-        pool.setMaximumPoolSize(number("POOL"));
-        try (Connection db = pool.getConnection(); var statement = db.createStatement()) {
-            statement.execute("CREATE TABLE orders (id bigserial PRIMARY KEY, status text NOT NULL)");
-        }
+        pool.setMaximumPoolSize(number("pool", 10));
 
         Tomcat tomcat = new Tomcat();
-        tomcat.setPort(number("PORT"));
+        tomcat.setPort(Integer.parseInt(System.getenv("PORT")));
         tomcat.getConnector().setProperty("address", "127.0.0.1");
-        if (FLAWS.contains("workers_exhausted")) {
-            // Payment's permits are enough to occupy every thread. The default is 200 threads.
-            tomcat.getConnector().setProperty("maxThreads", String.valueOf(number("LIMIT") * 3 / 4));
-        }
+        tomcat.getConnector().setProperty("maxThreads", String.valueOf(number("workers", 200)));
         Context context = tomcat.addContext("", null);
         route(context, "/health", () -> "{\"status\":\"UP\"}");
         route(context, "/last", Shop::last);
@@ -67,7 +61,10 @@ public class Shop {
             throw new RejectedExecutionException("too many payments");
         }
         try {
-            boolean holds = FLAWS.contains("call_in_transaction") || FLAWS.contains("connection_held");
+            if (SETTINGS.contains("calls_first")) {
+                return "{\"id\":" + chargeThenInsert() + "}";
+            }
+            boolean holds = SETTINGS.contains("in_transaction") || SETTINGS.contains("holds_connection");
             return "{\"id\":" + (holds ? buyOnOneConnection() : buyInSteps()) + "}";
         } finally {
             permits.release();
@@ -79,9 +76,27 @@ public class Shop {
         try (Connection db = pool.getConnection()) {
             id = insertOrder(db);
         }
-        charge(id);
+        try {
+            charge(id);
+        } catch (IOException e) {
+            if (SETTINGS.contains("leaks_connection") && String.valueOf(e.getMessage()).startsWith("payment answered 5")) {
+                query(pool.getConnection(), "UPDATE orders SET status = 'failed' WHERE id = ? RETURNING id", id);
+            }
+            throw e;
+        }
         try (Connection db = pool.getConnection()) {
             return markPaid(db, id);
+        }
+    }
+
+    // @Transactional takes its connection at once, and the driver sends BEGIN only with the first statement.
+    static long chargeThenInsert() throws Exception {
+        try (Connection db = pool.getConnection()) {
+            db.setAutoCommit(false);
+            charge(System.nanoTime());
+            long id = insertOrder(db);
+            db.commit();
+            return id;
         }
     }
 
@@ -89,7 +104,7 @@ public class Shop {
     // HikariCP rolls back a connection that is closed in a transaction.
     static long buyOnOneConnection() throws Exception {
         try (Connection db = pool.getConnection()) {
-            db.setAutoCommit(!FLAWS.contains("call_in_transaction"));
+            db.setAutoCommit(!SETTINGS.contains("in_transaction"));
             long id = insertOrder(db);
             charge(id);
             markPaid(db, id);
@@ -102,11 +117,11 @@ public class Shop {
 
     static void charge(long id) throws IOException, InterruptedException {
         var request = HttpRequest.newBuilder(PAYMENT).POST(HttpRequest.BodyPublishers.ofString("{\"order\":" + id + "}"));
-        if (!FLAWS.contains("no_timeout")) {
+        if (!TIMEOUT.isZero()) {
             request.timeout(TIMEOUT);
         }
-        // Three attempts with no wait between them, as a bare RetryTemplate makes.
-        int attempts = FLAWS.contains("retry_amplification") ? 3 : 1;
+        // There is no wait between them, as with a bare RetryTemplate.
+        int attempts = number("attempts", 1);
         for (int attempt = 1; ; attempt++) {
             try {
                 int status = client.send(request.build(), HttpResponse.BodyHandlers.ofString()).statusCode();
@@ -158,7 +173,8 @@ public class Shop {
         }).addMapping(path);
     }
 
-    static int number(String variable) {
-        return Integer.parseInt(System.getenv(variable));
+    static int number(String name, int otherwise) {
+        return SETTINGS.stream().filter(word -> word.startsWith(name + "=")).findFirst()
+            .map(word -> Integer.parseInt(word.substring(name.length() + 1))).orElse(otherwise);
     }
 }
