@@ -44,7 +44,7 @@ func TestChromesTwoFormsGiveTheSameRequests(t *testing.T) {
 	for form, accents := range map[string]string{"bash": "é😀", "cmd": "   "} {
 		text, err := os.ReadFile("testdata/chromium-" + form + ".txt")
 		require.NoError(t, err)
-		for _, saved := range []string{string(text), "\ufeff" + strings.ReplaceAll(string(text), "\n", "\r\n")} {
+		for _, saved := range []string{string(text), "\ufeff" + strings.ReplaceAll(string(text), "\n", " \r\n")} {
 			draft, requests := sent(t, saved)
 			assert.Equal(t, []string{"orders", "put-orders", "login", "upload"}, draft.Requests)
 			assert.Equal(t, `POST :8080/api/orders?ids[]=1&q=a%20b&api_key=%3CAPI_KEY%22%3E `+

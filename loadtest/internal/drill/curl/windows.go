@@ -10,7 +10,8 @@ var (
 	windowsForm = regexp.MustCompile(`(?m)[ \t]\^[ \t]*$| \^"| "\{""`)
 	// A browser escapes with ^ even inside quotes. Postman uses it only to go on in the next line.
 	fromBrowser   = regexp.MustCompile(`\^["%]|Mozilla/`)
-	continuation  = regexp.MustCompile(`[ \t]\^[ \t]*\n([ \t]*-)`)
+	continuation  = regexp.MustCompile(`[ \t]\^\n([ \t]*-)`)
+	trailingSpace = regexp.MustCompile(`(?m)(^|\^)[ \t]+$`)
 	lostCharacter = regexp.MustCompile(`[^^ ]\^ +\S`)
 	caret         = regexp.MustCompile(`\^(?:\n\n|\n|.)`)
 )
@@ -26,6 +27,7 @@ const (
 )
 
 func withoutCarets(text string) string {
+	text = trailingSpace.ReplaceAllString(text, "$1")
 	text = continuation.ReplaceAllString(text, " "+string(goesOn)+"$1")
 	isBrowser := fromBrowser.MatchString(text)
 	return caret.ReplaceAllStringFunc(text, func(escape string) string {

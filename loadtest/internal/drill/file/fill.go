@@ -25,9 +25,12 @@ func (s Step) Fill(value func(name string) (string, bool)) Step {
 	}
 	unchanged := func(v string) string { return v }
 
-	path, query, hasQuery := strings.Cut(s.URL, "?")
-	if s.URL = fill(path, inPath); hasQuery {
-		s.URL += "?" + fill(query, inQuery)
+	if link, ok := linked(s.URL, value); ok {
+		s.URL = link
+	} else if path, query, hasQuery := strings.Cut(s.URL, "?"); hasQuery {
+		s.URL = fill(path, inPath) + "?" + fill(query, inQuery)
+	} else {
+		s.URL = fill(path, inPath)
 	}
 	switch kind := strings.ToLower(s.Headers["Content-Type"]); {
 	case s.Binary:
@@ -45,6 +48,22 @@ func (s Step) Fill(value func(name string) (string, bool)) Step {
 		s.Headers[name] = fill(text, unchanged)
 	}
 	return s
+}
+
+var wholePath = regexp.MustCompile(`^(\w+://[^/?]+)/\{\{([\w-]+)\}\}$`)
+
+// linked follows a link, such as a saved Location, that is the whole of a URL's path. The host stays the file's.
+func linked(address string, value func(name string) (string, bool)) (string, bool) {
+	match := wholePath.FindStringSubmatch(address)
+	if match == nil {
+		return "", false
+	}
+	text, _ := value(match[2])
+	link, err := url.Parse(text)
+	if err != nil || !strings.HasPrefix(link.Path, "/") {
+		return "", false
+	}
+	return match[1] + link.RequestURI(), true
 }
 
 func replace(text string, value func(name string) (string, bool)) string {

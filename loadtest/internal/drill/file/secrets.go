@@ -37,6 +37,7 @@ const tokenLength = 16
 
 var (
 	plainHeader = regexp.MustCompile(`^(?:Accept.*|Content-Type|User-Agent|Cache-Control)$`)
+	formField   = regexp.MustCompile(`(?:^|&)([\w.-]+)=([^&\s]*)`)
 	cookieValue = regexp.MustCompile(`[\w.-]+=([^&;\s]*)`)
 )
 
@@ -72,6 +73,9 @@ func (r *reader) keepField(name, text string) {
 
 // keepFields keeps the credentials in a body, each as JSON or a form would be read.
 func (r *reader) keepFields(body string) {
+	for _, match := range formField.FindAllStringSubmatch(body, -1) { // its value may have a quote that nobody escaped
+		r.keepField(match[1], match[2])
+	}
 	for _, field := range secret.Credentials(body) {
 		text := body[field.From:field.To]
 		fromJSON := text

@@ -86,6 +86,14 @@ func filledWith(step Step, value string) Step {
 	return step.Fill(func(string) (string, bool) { return value, true })
 }
 
+func TestASavedLinkIsFollowedOnTheHostThatTheFileNames(t *testing.T) {
+	for link, want := range map[string]string{
+		"/orders/7?a=b%20c": "/orders/7?a=b%20c", "https://shop.example/a#b": "/a", "//shop.example/a": "/a", "@shop.example": "/@shop.example", "a?b": "/a%3Fb",
+	} {
+		assert.Equal(t, "http://localhost"+want, filledWith(Step{URL: "http://localhost/{{next}}"}, link).URL)
+	}
+}
+
 func TestAFormIsEncodedAndItsCredentialsAreSecrets(t *testing.T) {
 	const keys = `values: {sku: [A, 007]}
 form: {"user[password]": "a+b &c=", tag: [x, y], empty: "", note: "ä {{sku}}/{{digits:3}}"}`

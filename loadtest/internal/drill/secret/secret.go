@@ -25,8 +25,23 @@ const distinctLength = 8
 // A Set is the texts that nothing may print or save. Its zero value is empty, and it is safe for concurrent use.
 type Set struct {
 	mu       sync.Mutex
-	patterns map[string]*regexp.Regexp
+	patterns map[string]pattern
 	passing  passing
+}
+
+// A pattern finds one secret. Hide runs for each call to a dependency, so it first looks for plain, which no encoder changes.
+type pattern struct {
+	plain string
+	whole func() *regexp.Regexp
+}
+
+var alphanumeric = regexp.MustCompile(`[[:alnum:]]*`)
+
+func patternOf(secret string) pattern {
+	return pattern{
+		plain: slices.MaxFunc(alphanumeric.FindAllString(secret, -1), func(a, b string) int { return len(a) - len(b) }),
+		whole: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(anySpelling(secret)) }),
+	}
 }
 
 // Add leaves out white space at either end.
@@ -34,13 +49,13 @@ func (s *Set) Add(secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.patterns == nil {
-		s.patterns = map[string]*regexp.Regexp{}
+		s.patterns = map[string]pattern{}
 	}
 	for _, secret := range secrets {
 		const longest = 4000 // a pattern has a limit of size
 		for piece := range slices.Chunk([]rune(strings.TrimSpace(secret)), longest) {
-			if s.patterns[string(piece)] == nil {
-				s.patterns[string(piece)] = regexp.MustCompile(anySpelling(string(piece)))
+			if _, known := s.patterns[string(piece)]; !known {
+				s.patterns[string(piece)] = patternOf(string(piece))
 			}
 		}
 	}
@@ -73,7 +88,10 @@ func (s *Set) Hide(text string) string {
 	defer s.mu.Unlock()
 	spans := s.passing.spansIn(text)
 	for secret, pattern := range s.patterns {
-		for _, span := range pattern.FindAllStringIndex(text, -1) {
+		if !strings.Contains(text, pattern.plain) {
+			continue
+		}
+		for _, span := range pattern.whole().FindAllStringIndex(text, -1) {
 			if isSecretBetween(text[:span[0]], secret, text[span[1]:]) {
 				spans = append(spans, span)
 			}
