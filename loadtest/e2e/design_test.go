@@ -58,15 +58,16 @@ var design = []struct{ pkg, mayImport string }{
 	// The drill. Its verdict follows from the record alone.
 	{"drill/secret", ""},
 	{"drill/record", ""},
+	{"drill/reach", ""},
 	{"drill/file", "yamlfile drill/secret"},
 	{"drill/curl", "yamlfile drill/secret drill/file"},
-	{"drill/send", "drill/secret drill/record drill/file"},
-	{"drill/standin", "drill/secret drill/record drill/file"},
-	{"drill/sessions", "drill/secret drill/record"},
+	{"drill/send", "drill/reach drill/secret drill/record drill/file"},
+	{"drill/standin", "drill/reach drill/secret drill/record drill/file"},
+	{"drill/sessions", "drill/reach drill/secret drill/record"},
 	{"drill/evidence", "drill/record"},
 	{"drill/causes", "result render drill/record drill/file drill/evidence"},
 	{"drill/page", "spec result render render/chart lesson"},
-	{"drill", "render drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
+	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
 
 	// The other commands.
 	{"archive", "spec result render report course drill/page"},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -17,15 +16,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"headroom/services/labkit/harness/freeport"
 )
 
 // The findings themselves are tested in e2e/drill.
 
+// freeAddress stays ours until the test ends, though nothing listens on it.
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	reserved, err := freeport.Reserve(1)
 	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	t.Cleanup(reserved.Release)
+	return freeport.Addr(reserved.Ports[0])
 }
 
 // drillArguments writes a drill of one request to service, with a secret in its query and in a header.
@@ -57,29 +59,28 @@ func TestDrillInitNeverOverwrites(t *testing.T) {
 	assert.Equal(t, "edited", string(text))
 }
 
-func TestADrillThatIsSetUpWronglySaysWhyAndKeepsItsSecrets(t *testing.T) {
-	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.Error(w, fmt.Sprintf("bad login %q %s", r.Header.Get("Authorization"), r.URL), http.StatusUnauthorized)
-	}))
-	t.Cleanup(echo.Close)
-	for name, c := range map[string]struct{ service, listen, env, want string }{
-		"a variable is not set": {echo.URL, freeAddress(t), "SHOP_TOKEN=", "drill.yaml:6: the environment variable SHOP_TOKEN"},
-		"the port is taken":     {"http://" + freeAddress(t), echo.Listener.Addr().String(), shopToken, "payment"},
-		"the service is down":   {"http://" + freeAddress(t), freeAddress(t), shopToken, "refused"},
-		"the service refuses":   {echo.URL, freeAddress(t), shopToken, "401"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			var stdout, stderr bytes.Buffer
-			cmd := labCommand(t, drillArguments(t, c.service, c.listen)...)
-			cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, c.env), &stdout, &stderr
-			require.Error(t, cmd.Run())
-			assert.Equal(t, 2, cmd.ProcessState.ExitCode())
-			assert.Empty(t, stdout.String())
-			assert.Contains(t, stderr.String(), c.want)
-			assert.NotContains(t, stderr.String(), "hunter2")
-		})
-	}
+func TestADrillFileFromCurlSendsWhatCurlWould(t *testing.T) {
+	t.Parallel()
+	var got lockedText
+	service := serveOn(t, "127.0.0.1:0", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(&got, r.Method, r.URL.Path, r.Header.Get("Authorization"), r.FormValue("password"), r.Header.Get("Sec-Fetch-Mode"))
+		w.WriteHeader(http.StatusTeapot)
+	})
+	file := filepath.Join(t.TempDir(), "drill.yaml")
+	cmd := labCommand(t, "drill", "--init", "--curl", "-", file)
+	cmd.Stdin = strings.NewReader("curl '" + service + "/buy' -H 'Sec-Fetch-Mode: cors' \\\n -H 'Authorization: Bearer hunter2' --data-raw 'password=hunter2%26b'")
+	out, err := cmd.CombinedOutput()
+	require.NoError(t, err, string(out))
+	assert.Regexp(t, `(?s)DRILL_TOKEN.*DRILL_PASSWORD`, string(out))
+	text, err := os.ReadFile(file)
+	require.NoError(t, err)
+	assert.NotContains(t, string(out)+string(text), "hunter2")
+
+	require.NoError(t, os.WriteFile(file, bytes.ReplaceAll(text, []byte("127.0.0.1:9100"), []byte(freeAddress(t))), 0o600))
+	cmd = labCommand(t, "drill", file, "--out", t.TempDir())
+	cmd.Env = append(cmd.Env, "DRILL_TOKEN=hunter2", "DRILL_PASSWORD=hunter2&b")
+	out, _ = cmd.CombinedOutput()
+	assert.Contains(t, got.String(), "POST /buy Bearer hunter2 hunter2&b \n", string(out))
 }
 
 func TestInterruptingADrillReleasesItsHeldCalls(t *testing.T) {

@@ -53,7 +53,7 @@ func drillService(cmd *cobra.Command, path string, flags drillFlags) error {
 
 // drillResult has both a result and an error if the result could not be saved, and neither after --stand-by.
 func drillResult(cmd *cobra.Command, path string, flags drillFlags) (*result.Drill, error) {
-	d, err := file.Open(path, file.Options{AllowedHosts: flags.allowedHosts, Causes: causes.Names()})
+	d, err := file.Open(path, file.Options{AllowedHosts: flags.allowedHosts, Causes: causes.Names(), StandBy: flags.standBy})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; 'lab drill --init' writes a file to start from", err)
 	} else if err != nil {

@@ -52,7 +52,7 @@ func (r *runner) makeContact() error {
 			if tries = append(tries, x); x.Succeeded() {
 				r.record.Requests[request].Alone = x.Open().Length()
 				break
-			} else if r.clock()-began > triesFor(x.Status, x.Failure) {
+			} else if tried := r.clock() - began; tried > triesFor(x.Status, x.Failure) || tried > mistakeWithin && r.upstreamIsWrong(began) {
 				return r.failing("sent one at a time", tries, began)
 			}
 		}

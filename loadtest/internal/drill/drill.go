@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/send"
 	"headroom/loadtest/internal/drill/sessions"
@@ -52,7 +53,7 @@ type runner struct {
 func Run(ctx context.Context, d *file.Drill, progress func(line string)) (*record.Record, error) {
 	running, stop := context.WithTimeout(ctx, file.MaxDuration)
 	defer stop()
-	trust, err := trustedRoots()
+	trust, err := reach.Trust()
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +69,9 @@ func Run(ctx context.Context, d *file.Drill, progress func(line string)) (*recor
 	}
 	defer closeStandIns()
 	if d.Database != nil {
-		watcher, err := sessions.Watch(running, withRoots(d.Database, trust), r.clock, d.Secrets)
+		watcher, err := sessions.Watch(running, reachable(d.Database, trust), r.clock, d.Secrets)
 		if err != nil {
-			return nil, cmp.Or(ctx.Err(), err)
+			return nil, cmp.Or(ctx.Err(), hidden(d, r.explainDatabase(err)))
 		}
 		defer watcher.Stop()
 		r.database = watcher

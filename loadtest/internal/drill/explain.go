@@ -3,13 +3,13 @@ package drill
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
-	"time"
+	"slices"
 
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/secret"
 	"headroom/loadtest/internal/drill/send"
@@ -40,7 +40,7 @@ func (r *runner) explain(failed send.Example, since record.Time) (text string) {
 		return text + r.advice(failed)
 	}
 	if uncalled := r.uncalled(0); uncalled != "" {
-		return text + "If this request needs it, the cause is that " + uncalled
+		return text + "If this request needs it, the cause is that " + uncalled + ". Otherwise read the service's log"
 	}
 	return text + "Check that the service accepts the dependency's reply, that no breaker is still open, and that the rate is not too high. Its log should say which"
 }
@@ -48,11 +48,11 @@ func (r *runner) explain(failed send.Example, since record.Time) (text string) {
 func (r *runner) advice(failed send.Example) string {
 	switch status := failed.Status; {
 	case failed.Failure == record.Refused:
-		return r.whyRefused(failed.URL)
+		return cmp.Or(r.elsewhere(failed.URL), "The connection was refused, so nothing listens there. Start the service, or correct the URL's port")
 	case failed.Failure == record.UnknownHost:
 		return "No such host was found. Correct the URL"
 	case failed.Failure == record.BadCertificate:
-		return fmt.Sprintf("The service's certificate is not trusted (%s). Set SSL_CERT_FILE to a file that holds the certificate of its issuer", failed.Detail)
+		return "The service " + failed.Detail
 	case failed.Failure == record.OutOfSockets:
 		return "This machine is out of sockets. Raise ulimit -n, or lower the rate"
 	case failed.Failure == record.Broken:
@@ -64,9 +64,13 @@ func (r *runner) advice(failed send.Example) string {
 	case status < http.StatusMultipleChoices:
 		return fmt.Sprintf("If %d is a success, add it to expect", status)
 	case status < http.StatusBadRequest:
-		return fmt.Sprintf("That is %s, and the drill follows none. If it is the success, add expect: [%d]. If it leads to a login page, add login", cmp.Or(failed.Detail, "a redirect"), status)
+		return fmt.Sprintf("That is %s, and the drill follows none. If it is the success, add expect: %d. If it leads to a login page, %s",
+			cmp.Or(failed.Detail, "a redirect"), status, r.loginAdvice())
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return "Check the credentials under headers or login. A form may also need a CSRF token, which before can save"
+		if slices.ContainsFunc(r.Login, func(step file.Step) bool { return step.URL == failed.URL }) {
+			return "Check the user and the password. A form may also need a CSRF token, which an earlier step of login can save"
+		}
+		return "Check the request's credentials, or " + r.loginAdvice() + ". A form may also need a CSRF token, which a step under before can save"
 	case status == http.StatusConflict:
 		return "If each request needs a key or a name of its own, write " + file.Fresh + " in its place"
 	case status == http.StatusTooManyRequests:
@@ -75,20 +79,36 @@ func (r *runner) advice(failed send.Example) string {
 	return "Correct the request's URL, method, headers or body"
 }
 
-// whyRefused tries the other loopback address, since a service that is told localhost may take only one of the two.
-func (r *runner) whyRefused(address string) string {
-	u, _ := url.Parse(address) // the file's reader has
-	if ip := net.ParseIP(u.Hostname()); ip.IsLoopback() {
-		other := net.JoinHostPort("::1", portOf(u))
-		if ip.To4() == nil {
-			other = net.JoinHostPort("127.0.0.1", portOf(u))
-		}
-		if conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(r.ctx, "tcp", other); err == nil {
-			_ = conn.Close() // nothing was sent
-			return fmt.Sprintf("The connection was refused, but something listens on %s. Write that, or localhost, in the URL", other)
-		}
+func (r *runner) loginAdvice() string {
+	if len(r.Login) == 0 {
+		return "add login"
 	}
-	return "The connection was refused, so nothing listens there. Start the service, or correct the URL's port"
+	return "check that the request sends what login saves, and that the login's password is right: a form often answers a wrong one with a redirect"
+}
+
+func (r *runner) elsewhere(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return reach.Elsewhere(r.ctx, u.Hostname(), portOf(u))
+}
+
+func (r *runner) explainDatabase(err error) error {
+	if advice := reach.Elsewhere(r.ctx, r.Database.Host, fmt.Sprint(r.Database.Port)); advice != "" {
+		return fmt.Errorf("%w\n%s", err, advice)
+	}
+	return err
+}
+
+// upstreamIsWrong reports whether every call to an upstream has failed in a way that time seldom mends.
+func (r *runner) upstreamIsWrong(since record.Time) bool {
+	return slices.ContainsFunc(r.standIns, func(s *standin.StandIn) bool {
+		calls := s.Calls(since)
+		return len(calls) > 0 && s.Trouble() != "" && !slices.ContainsFunc(calls, func(c record.Call) bool {
+			return c.End != record.UpstreamDown && (c.Status < http.StatusMultipleChoices || passing(c.Status, 0))
+		})
+	})
 }
 
 // standInTrouble is a failure on our side of a dependency, which would explain the service's.
@@ -99,6 +119,9 @@ func (r *runner) standInTrouble(since record.Time) string {
 		case stats.Share(calls, func(c record.Call) bool {
 			return c.End == record.UpstreamDown || c.Status >= http.StatusMultipleChoices
 		}) > 0.1 && s.Trouble() != "":
+			if advice := r.elsewhere(s.Upstream); advice != "" {
+				return fmt.Sprintf("The upstream of %s cannot be reached. %s", s.Name, advice)
+			}
 			return fmt.Sprintf("The upstream of %s %s", s.Name, secret.HideLikely(r.Secrets.Hide(s.Trouble())))
 		case stats.Share(calls, func(c record.Call) bool { return c.End == record.TooLarge }) > 0.1:
 			return fmt.Sprintf("The calls to %s have bodies over the ceiling of %d bytes. Send a smaller request", s.Name, standin.MaxCallBody)

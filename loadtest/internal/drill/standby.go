@@ -3,20 +3,18 @@ package drill
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
-	"fmt"
-	"os"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/standin"
 )
 
 // StandBy runs only the stand-ins, undisturbed, until ctx ends. It tells listening of each.
 func StandBy(ctx context.Context, d *file.Drill, listening func(name, address string)) error {
-	trust, err := trustedRoots()
+	trust, err := reach.Trust()
 	if err != nil {
 		return err
 	}
@@ -57,28 +55,9 @@ func listen(ctx context.Context, d *file.Drill, clock record.Clock, trust *tls.C
 	return standIns, stop, nil
 }
 
-// trustedRoots adds SSL_CERT_FILE to the system's certificates. Go itself reads that variable only on some systems.
-func trustedRoots() (*tls.Config, error) {
-	name := os.Getenv("SSL_CERT_FILE")
-	if name == "" {
-		return &tls.Config{}, nil
-	}
-	certificates, err := os.ReadFile(name)
-	if err != nil {
-		return nil, fmt.Errorf("SSL_CERT_FILE: %w", err)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, err
-	}
-	if !roots.AppendCertsFromPEM(certificates) {
-		return nil, fmt.Errorf("SSL_CERT_FILE: %s holds no certificate in PEM form", name)
-	}
-	return &tls.Config{RootCAs: roots}, nil
-}
-
-// withRoots trusts those certificates for the database too, unless its URL names its own.
-func withRoots(config *pgconn.Config, trust *tls.Config) *pgconn.Config {
+// reachable lets the database be reached as the service is. It keeps the certificates that its URL names.
+func reachable(config *pgconn.Config, trust *tls.Config) *pgconn.Config {
+	config.LookupFunc = reach.Lookup
 	// For verify-ca, pgconn reads the roots from the first TLSConfig and not from a copy.
 	if config.TLSConfig != nil && config.TLSConfig.RootCAs == nil {
 		config.TLSConfig.RootCAs = trust.RootCAs

@@ -56,6 +56,8 @@ type Options struct {
 	AllowedHosts []string
 	// Causes may be accepted.
 	Causes []string
+	// StandBy reads only the dependencies, since a variable of the rest, such as a token, may not be known yet.
+	StandBy bool
 	// Getenv is os.Getenv if it is nil.
 	Getenv func(name string) string
 }
@@ -91,17 +93,23 @@ func Parse(file, text string, o Options) (*Drill, error) {
 	r.Name, r.names = root.Get("name").Name(new([]string)), namesIn(root)
 	r.RecoverWithin = cmp.Or(root.Get("recover_within").Duration(time.Second, maxRecoverWithin), 90*time.Second)
 	r.readDependencies(root.Get("dependencies"), withLimits(root, Dependency{TimeoutWithin: 10 * time.Second, LimitWithin: 50}))
+	if !o.StandBy {
+		r.readService(root, o)
+	}
+	if root.Err() != nil {
+		place, message, _ := strings.Cut(strings.TrimPrefix(root.Err().Error(), file), " ")
+		return nil, errors.New(file + place + " " + r.Secrets.Hide(message))
+	}
+	return &r.Drill, nil
+}
+
+func (r *reader) readService(root *yamlfile.Value, o Options) {
 	r.Database = r.postgres(root.Get("database"))
 	r.Health = r.url(root.Get("health"))
 	r.ready = map[string]bool{}
 	r.Login = r.steps(root.Get("login"), nil)
 	r.readRequests(root.Get("requests"))
 	r.readAccept(root.Get("accept"), o.Causes)
-	if root.Err() != nil {
-		place, message, _ := strings.Cut(strings.TrimPrefix(root.Err().Error(), file), " ")
-		return nil, errors.New(file + place + " " + r.Secrets.Hide(message))
-	}
-	return &r.Drill, nil
 }
 
 // withLimits replaces those that n gives.

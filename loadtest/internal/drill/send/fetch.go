@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"headroom/loadtest/internal/drill/file"
+	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 )
 
@@ -30,7 +31,7 @@ const (
 // NewTransport takes no proxy from the environment.
 func NewTransport(trust *tls.Config) *http.Transport {
 	return &http.Transport{
-		TLSClientConfig: trust.Clone(), MaxIdleConnsPerHost: 500,
+		DialContext: reach.Dialer(0), TLSClientConfig: trust.Clone(), MaxIdleConnsPerHost: 500,
 		// Servers close an idle connection after as little as 2 seconds, and a request that meets the close is lost.
 		IdleConnTimeout: time.Second,
 	}
@@ -97,7 +98,6 @@ func classify(err error) (record.Failure, string) {
 		err = wrapped.Err
 	}
 	_, noHost := errors.AsType[*net.DNSError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	failure := record.Broken
 	switch {
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.EADDRNOTAVAIL):
@@ -106,8 +106,8 @@ func classify(err error) (record.Failure, string) {
 		failure = record.Refused
 	case noHost:
 		failure = record.UnknownHost
-	case untrusted:
-		failure = record.BadCertificate
+	case reach.WhyNoTLS(err) != "":
+		return record.BadCertificate, reach.WhyNoTLS(err)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, syscall.ETIMEDOUT):
 		failure = record.TimedOut
 	}

@@ -4,6 +4,7 @@ package sessions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/secret"
 	"headroom/loadtest/internal/stats"
@@ -77,6 +79,9 @@ func (w *Watcher) Read(ctx context.Context) (record.Sample, error) {
 	defer w.mu.Unlock()
 	if err != nil {
 		w.disconnect()
+		if why := reach.WhyNoTLS(err); why != "" {
+			err = errors.New("it " + why)
+		}
 		err = fmt.Errorf("cannot read the database's sessions: %s", w.secrets.Hide(err.Error()))
 		if ctx.Err() == nil {
 			w.log.Trouble = err.Error()

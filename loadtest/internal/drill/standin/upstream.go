@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"sync/atomic"
 	"time"
+
+	"headroom/loadtest/internal/drill/reach"
 )
 
 // upstreamConnectWithin is how long an upstream may take to accept a connection before it counts as down.
@@ -33,7 +34,7 @@ func newUpstream(address string, trust *tls.Config) (*upstream, error) {
 		return nil, errors.New("upstream is not a URL") // err would quote it, with any secret
 	}
 	return &upstream{url: parsed, transport: &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: upstreamConnectWithin}).DialContext,
+		DialContext:         reach.Dialer(upstreamConnectWithin),
 		TLSHandshakeTimeout: upstreamConnectWithin,
 		TLSClientConfig:     trust.Clone(),
 		MaxIdleConnsPerHost: 100,
@@ -84,13 +85,7 @@ func (b untilEnd) Read(p []byte) (int, error) {
 
 // describe completes "its upstream ...".
 func describe(err error) string {
-	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Sprintf("has a certificate that is not trusted (%v). Set SSL_CERT_FILE to a file that holds the certificate of its issuer", invalid.Err)
-	}
-	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
-		return "does not speak TLS. Write its URL with http://"
-	}
-	return fmt.Sprintf("does not answer (%v). Start it, correct upstream, or give a reply instead", err)
+	return cmp.Or(reach.WhyNoTLS(err), fmt.Sprintf("does not answer (%v). Start it, correct upstream, or give a reply instead", err))
 }
 
 func (u *upstream) lastTrouble() string { return *cmp.Or(u.trouble.Load(), new("")) }
