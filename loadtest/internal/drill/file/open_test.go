@@ -2,6 +2,7 @@ package file
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -70,6 +71,21 @@ func TestTheStarterIsValidWithAndWithoutItsComments(t *testing.T) {
 	assert.Equal(t, []int{1, 1}, []int{len(d.Login), len(d.Accept)})
 	assert.Equal(t, "http://127.0.0.1:8083", d.Dependencies[0].Upstream)
 	assert.Equal(t, map[string]string{"Authorization": "Bearer {{token}}", "Content-Type": "application/json", "Idempotency-Key": Fresh}, d.Requests[0].Headers)
+}
+
+func TestTheExamplesOnTheReferencePageAreValid(t *testing.T) {
+	page, err := os.ReadFile("../../../../docs/drill-file.md")
+	require.NoError(t, err)
+	block := func(kind string) string {
+		return regexp.MustCompile("(?s)```" + kind + "\n(.*?)\n```").FindStringSubmatch(string(page))[1]
+	}
+	o := Options{Causes: twoCauses.Causes, Getenv: func(string) string { return "set" }}
+	_, err = Parse("d.yaml", block("yaml"), o)
+	assert.NoError(t, err)
+	for address := range strings.SplitSeq(block("text"), "\n") {
+		_, err = Parse("d.yaml", withAddress("database", address), o)
+		assert.NoError(t, err, address)
+	}
 }
 
 func TestABodyIsSentAsItIsWritten(t *testing.T) {
@@ -173,12 +189,26 @@ func TestAMistakeInADrillNamesItsLineAndNoSecret(t *testing.T) {
 func FuzzAFileIsADrillOrAnErrorWithALine(f *testing.F) {
 	f.Add(Starter)
 	f.Add(withRequest("http://u:p@[::1]/?key=$${A}", "body: {a: [1, {b: c}]}"))
+	f.Add(loginDrill)
+	f.Add("x-a: &a {form: {a: ['{{v}}', b]}, values: {v: [1]}}\n" + withRequest("http://localhost?{{digits:3}}", "<<: *a"))
+	f.Add(withAddress("database", "host=localhost password=${PW}"))
 	f.Fuzz(func(t *testing.T, text string) {
-		if d, err := Parse("d.yaml", text, Options{}); err != nil {
+		d, err := Parse("d.yaml", text, Options{Causes: twoCauses.Causes, Getenv: func(string) string { return "hunter2" }})
+		if err != nil {
 			require.Regexp(t, `^d\.yaml:\d+: `, err.Error())
-		} else {
-			require.NotEmpty(t, d.Requests)
-			require.NotEmpty(t, d.Dependencies)
+			require.True(t, strings.Contains(text, "hunter2") || !strings.Contains(err.Error(), "hunter2"), err)
+			return
+		}
+		require.NotEmpty(t, d.Requests)
+		require.NotEmpty(t, d.Dependencies)
+		steps := d.Login
+		for _, r := range d.Requests {
+			steps = append(append(steps, r.Before...), r.Step)
+		}
+		for _, step := range steps {
+			u, err := url.Parse(filledWith(step, "@shop.example/#?").URL)
+			require.NoError(t, err)
+			require.True(t, IsLoopback(plainHost(u.Hostname())), "no value can change the host")
 		}
 	})
 }
