@@ -6,9 +6,11 @@ import (
 	"hash/maphash"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/record"
+	"headroom/loadtest/internal/drill/secret"
 )
 
 // ServeHTTP logs the end of a call before it writes the last of the answer. The other way round, the
@@ -16,7 +18,9 @@ import (
 func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// net/http notices that a caller has hung up only once the body has been read.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxCallBody))
-	t, end, room := s.arrive(s.secrets.Hide(routeOf(r.Method, r.URL)), s.hash(r, body))
+	// A saved id has one route, whether or not it happens to have a digit.
+	route := strings.ReplaceAll(s.secrets.Hide(routeOf(r.Method, r.URL)), "/"+secret.Hidden, "/*")
+	t, end, room := s.arrive(route, s.hash(r, body))
 	giveUp := func(how record.End, status int) {
 		if r.Context().Err() != nil {
 			end(record.HungUp, 0)

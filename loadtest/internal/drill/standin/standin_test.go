@@ -223,7 +223,7 @@ func TestARouteHasNoIDAndNoSecret(t *testing.T) {
 		require.NoError(t, err)
 		response.Body.Close()
 	}
-	assert.Equal(t, []string{"GET /v1/users/*/cards", "GET /hooks/[hidden]", "GET /mail/*"}, stats.Each(s.Calls(0), func(c record.Call) string { return c.Route }))
+	assert.Equal(t, []string{"GET /v1/users/*/cards", "GET /hooks/*", "GET /mail/*"}, stats.Each(s.Calls(0), func(c record.Call) string { return c.Route }))
 }
 
 func TestACallToTheBareAddressGoesToTheUpstreamsURLAsItIsWritten(t *testing.T) {
