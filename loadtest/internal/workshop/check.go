@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"headroom/loadtest/internal/archive"
@@ -183,7 +184,9 @@ func (c *check) load(ctx context.Context, r *run.Runner) error {
 		c.add(Behaviour, "The service stays up under load", yours.Crash+"\nHint: "+crashHint(yours.Crash))
 		return nil
 	}
-	c.grade.Disturbances = res.Disturbances
+	for _, text := range res.Disturbances {
+		c.grade.Disturbances = append(c.grade.Disturbances, strings.TrimPrefix(text, yours.Name+": ")) // there is no other variant
+	}
 	for _, claim := range res.Claims[:len(c.Short.Claims)] {
 		seen := ""
 		if !claim.Holds {
