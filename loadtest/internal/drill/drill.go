@@ -47,6 +47,8 @@ type runner struct {
 	background []string
 	// capacities has what each request has been seen to carry.
 	capacities map[int]capacity
+	// frozen is set if the service did not get over the search for a rate.
+	frozen error
 }
 
 // Run drills each dependency in turn, and tells progress of each step. An error is one of set-up, or the context's.

@@ -58,6 +58,11 @@ type model struct {
 	rejects     int
 	rejectsFrom time.Duration
 	shedsWith   int
+	// With more than freezesAbove purchases open, nothing is answered for freezesFor.
+	freezesAbove int64
+	freezesFor   time.Duration
+	// For a moment after a hang, the read gets a 401.
+	forgetsSessions bool
 	// What the file leaves out or has otherwise.
 	noDatabase, noHealth, noRead, healthApart bool
 }
@@ -83,18 +88,19 @@ type service struct {
 	running                            sync.WaitGroup
 	standIn                            *standin.StandIn
 	threads, conns, permits, row, core slots
-	orders, errors, blocked            atomic.Int64
+	orders, errors, blocked, open      atomic.Int64
 
-	mu           sync.Mutex
-	life         context.Context
-	die          context.CancelFunc
-	backAt       time.Time
-	failures     int
-	openUntil    time.Time
-	tokens       float64
-	active       record.Time
-	transactions map[int64]record.Time
-	samples      []record.Sample
+	mu                  sync.Mutex
+	life                context.Context
+	die                 context.CancelFunc
+	backAt              time.Time
+	thawsAt, timedOutAt time.Time
+	failures            int
+	openUntil           time.Time
+	tokens              float64
+	active              record.Time
+	transactions        map[int64]record.Time
+	samples             []record.Sample
 }
 
 // with runs work in a slot, and loses the slot after one in leaks of the errors.
@@ -183,7 +189,21 @@ func (s *service) lose(err error) (*http.Response, error) {
 }
 
 func (s *service) route(life context.Context, path string) int {
+	defer s.open.Add(-1)
+	var frozen, sinceTimeout time.Duration
+	s.locked(func() {
+		if s.open.Add(1) > s.freezesAbove && time.Since(s.thawsAt) > time.Second {
+			s.thawsAt = time.Now().Add(s.freezesFor)
+		}
+		frozen, sinceTimeout = time.Until(s.thawsAt), time.Since(s.timedOutAt)
+	})
+	if frozen > 0 {
+		s.sleep(min(frozen, 30*time.Second))
+		return http.StatusInternalServerError
+	}
 	switch {
+	case path == "/last" && s.forgetsSessions && sinceTimeout > 1100*time.Millisecond && sinceTimeout < 1600*time.Millisecond && s.open.Load() < 5:
+		return http.StatusUnauthorized
 	case path == "/last":
 		s.sleep(s.reading)
 		return s.query()
@@ -331,6 +351,7 @@ func (s *service) attempt(life context.Context, path string, order int64, timeou
 		if !s.leavesCallsOpen {
 			hangUp()
 		}
+		s.locked(func() { s.timedOutAt = time.Now() })
 		return timedOut
 	}
 }
@@ -379,7 +400,13 @@ func (m model) file() *file.Drill {
 	return d
 }
 
-func (m model) record(t *testing.T) (recorded *record.Record) {
+func (m model) record(t *testing.T) *record.Record {
+	recorded, err := m.drill(t)
+	require.NoError(t, err)
+	return recorded
+}
+
+func (m model) drill(t *testing.T) (recorded *record.Record, failure error) {
 	synctest.Test(t, func(t *testing.T) {
 		m.pool, m.poolWait = cmp.Or(m.pool, 10), cmp.Or(m.poolWait, 30*time.Second)
 		ctx, stop := context.WithTimeout(t.Context(), file.MaxDuration)
@@ -414,8 +441,7 @@ func (m model) record(t *testing.T) (recorded *record.Record) {
 				s.sleep(m.pollsEvery)
 			}
 		})
-		require.NoError(t, r.run())
-		recorded = r.record
+		recorded, failure = r.record, r.run()
 	})
-	return recorded
+	return recorded, failure
 }

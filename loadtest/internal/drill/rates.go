@@ -1,6 +1,7 @@
 package drill
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -71,7 +72,7 @@ func (r *runner) capacityOf(request int, wanted float64) float64 {
 	if !known {
 		c = capacity{rate: 0.5 / alone.Seconds(), burst: 1}
 	}
-	for c.rate < wanted && !c.full && r.ctx.Err() == nil {
+	for c.rate < wanted && !c.full && r.frozen == nil && r.ctx.Err() == nil {
 		r.quieten()
 		c.burst *= 4
 		sent := stats.Each(make([]int, c.burst), func(int) int {
@@ -87,9 +88,20 @@ func (r *runner) capacityOf(request int, wanted float64) float64 {
 		rate := share * float64(len(good)) / max(took, time.Millisecond).Seconds()
 		c.full = c.burst == largest || len(good) < len(log) || share < 0.8 && (c.burst >= largest/4 || rate < 1.5*c.rate && took > 500*time.Millisecond)
 		c.rate = max(c.rate, rate)
+		if len(good) < len(log) && !r.answersAgain(request) {
+			r.frozen = fmt.Errorf("the service answered %q alone, but not within %s of a burst of %d, which the drill sent to choose a rate. "+
+				"That may be a deadlock on its pool or its workers. To drill it all the same, restart it and give the request a low rate",
+				r.requests[request].Name, evidence.Spoken(r.RecoverWithin), c.burst)
+		}
 	}
 	r.capacities[request] = c
 	return c.rate
+}
+
+// answersAgain waits for a service to get over a burst, so that the baseline is not blamed for it.
+func (r *runner) answersAgain(request int) bool {
+	r.quieten()
+	return r.await(r.RecoverWithin, tryAgainAfter, func() bool { return r.answer(r.sender.One(request), firstAnswerWithin).Succeeded() })
 }
 
 // halveRates reports whether any rate was the drill's to lower.

@@ -26,6 +26,9 @@ func (t *trial) run() (well bool, err error) {
 	t.say("Warming up the service, for %s", t.Dependency)
 	timers := slices.ContainsFunc(t.background, func(route string) bool { return strings.HasPrefix(route, t.Dependency+" ") })
 	t.Rounds, t.Rates = roundsOf(t.Uses, timers), t.chooseRates(time.Second)
+	if t.frozen != nil {
+		return false, t.frozen
+	}
 	t.From = t.clock()
 	if err := t.takeBaseline(); err != nil || t.ctx.Err() != nil {
 		return false, err

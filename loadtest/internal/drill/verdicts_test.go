@@ -60,6 +60,7 @@ func TestASoundServiceGetsNoFindingAndItsOwnFigures(t *testing.T) {
 		"limit with a long queue":        {limit: 20, limitWait: 6 * sec, timeout: sec},
 		"limit that refuses with 429":    {limit: 20, timeout: sec, shedsWith: 429},
 		"timeout of timeout_within":      {limit: 20, timeout: 10 * sec},
+		"a few 401s in a recovery":       {limit: 20, timeout: sec, forgetsSessions: true},
 		"retry budget":                   {limit: 12, timeout: sec, retries: 2, backoff: 50 * msec, budget: 0.2},
 		"retries behind a breaker":       {limit: 20, timeout: sec, retries: 2, breakerOpenFor: 2 * sec},
 		"retries behind a long breaker":  {limit: 20, timeout: sec, retries: 2, breakerOpenFor: time.Minute},
@@ -190,4 +191,12 @@ func TestWhatCannotBeToldIsSaidWithWhatToChange(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAServiceThatABurstFreezesIsWaitedForOrNamed(t *testing.T) {
+	m := model{limit: 3, timeout: sec, thinking: 200 * msec, rate: -1, freezesAbove: 15, freezesFor: 80 * sec}
+	assert.NotEmpty(t, m.record(t).Trials[0].Phases)
+	m.freezesFor = time.Hour
+	_, err := m.drill(t)
+	assert.ErrorContains(t, err, "of a burst of 16")
 }

@@ -47,7 +47,7 @@ var callInTransaction = cause{
 	chart: func(t *trial) chart {
 		return chart{
 			title: "Calls in flight to " + t.Dependency + ", and open transactions", unit: "count",
-			caption: "The two lines rise and fall together, because each call keeps a transaction open.",
+			caption: "A sound service keeps the transactions near zero however many calls wait. Here each call that is made inside one keeps it open.",
 			lines:   []line{t.callsInFlight(), t.sampled(transactionsLine, func(s record.Sample) int { return s.Waiting })},
 		}
 	},

@@ -2,6 +2,7 @@ package causes
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -35,7 +36,11 @@ var (
 func (t *trial) draw(c chart, during record.Span) *result.DrillChart {
 	const margin, points = time.Second, 80
 	shown := record.Span{From: max(t.From, during.From-margin), To: min(t.To, during.To+margin)}
-	step := max(250*time.Millisecond, (shown.Length() / points).Round(250*time.Millisecond))
+	shortest := 250 * time.Millisecond
+	if strings.Contains(c.unit, "a second") || strings.Contains(c.unit, "per second") {
+		shortest = time.Second // a steady 5 a second would swing between 4 and 8
+	}
+	step := max(shortest, (shown.Length() / points).Round(shortest))
 	drawn := &result.DrillChart{Title: c.title, Caption: c.caption, Unit: c.unit, Step: step.Seconds()}
 	for _, p := range t.Phases {
 		if p.Overlap(shown) > 0 {

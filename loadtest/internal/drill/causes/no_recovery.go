@@ -17,7 +17,7 @@ var noRecovery = cause{
 		golang: [2]string{"An early return that skips a release, rows.Close, tx.Rollback or the response's Body.Close", "Defer each one on the line after it is acquired"},
 		spring: [2]string{"A connection, a permit or a response that is released after the call, and not when it throws", "Use try-with-resources or finally; HikariCP's leak-detection-threshold names the line"},
 		node:   [2]string{"A client.release() or a permit after an await that throws, or a response body that is never read", "Release in finally, and consume or cancel every body"},
-		python: [2]string{"A connection, session or semaphore that is acquired without with", "Use with or async with, or release in finally"},
+		python: [2]string{"A connection, session or semaphore that is acquired without with; or a blocking wait for the pool inside async def, which stops the requests that would free it", "Use with or async with; use def for a route with a synchronous session"},
 	},
 	rule: func(t *trial) ruling {
 		last := t.Phases[len(t.Phases)-1]

@@ -53,7 +53,8 @@ func (e *Evidence) RejectionIn(p record.Phase) (Rejection, bool) {
 			return harmless && p.Has(x.Ended) && idle(x)
 		})
 		statuses, times := stats.Commonest(stats.Each(suspect, func(x record.Exchange) int { return x.Status }))
-		if len(statuses) == 0 {
+		// One that begins after the phase spoils nothing unless it lasts. A backlog can make a session lookup fail for a moment.
+		if len(suspect) == 0 || !p.Has(suspect[0].Ended) && lasting.Length() == 0 && suspect[len(suspect)-1].Ended-suspect[0].Ended < grace {
 			continue
 		}
 		// The odd failure is part of the baseline, and a new login loses the requests that were on their way.

@@ -74,7 +74,9 @@ func (e *Evidence) Doing(t record.Time) string {
 		}
 	}
 	for _, p := range slices.Backward(e.Phases) {
-		if p.From <= t {
+		if p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline] {
+			return e.Dependency + " was well again, after it " + doing[p.Kind]
+		} else if p.From <= t {
 			return e.Dependency + " " + doing[p.Kind]
 		}
 	}

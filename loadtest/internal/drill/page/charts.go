@@ -72,7 +72,7 @@ func callsOrNot(stream string, d result.DrillDependency) string {
 // findingChart draws the lines that a finding brings.
 func findingChart(f result.Finding) chart.Chart {
 	c := f.Chart
-	about := chart.About{Name: f.Cause, Title: c.Title, Caption: c.Caption, Unit: c.Unit, Band: "phase", BandMeaning: "how " + f.Dependency + " behaved"}
+	about := chart.About{Name: f.Cause, Title: c.Title, Caption: c.Caption, Unit: c.Unit, Cropped: true, Band: "phase", BandMeaning: "how " + f.Dependency + " behaved"}
 	data, seconds := chart.Data{Windows: c.Phases}, 1.0
 	for i, l := range c.Lines {
 		reference := l.Look == "reference"

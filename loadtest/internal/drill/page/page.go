@@ -24,6 +24,7 @@ type page struct {
 	VerdictWords, Summary, Scope string
 	// Found has the findings, and then those that are accepted.
 	Found    []finding
+	Untold   []result.DrillNote
 	Measured []string
 	Whole    []dependencyCharts
 }
@@ -52,7 +53,7 @@ func HTML(w io.Writer, d *result.Drill, course string) error {
 	if err != nil {
 		return err
 	}
-	p := page{Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: summary(d), Scope: scope(d)}
+	p := page{Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: summary(d), Scope: scope(d), Untold: merged(d.CannotTell)}
 	all := slices.Concat(d.Findings, d.Accepted)
 	for i := range all {
 		f := newFinding(all, i, &lesson.Links{Contents: contents, Course: course})

@@ -36,7 +36,7 @@ func Terminal(w io.Writer, d *result.Drill, width int, color bool) error {
 	})})
 	printChecks(s, "Accepted, and not found", d.NotFound)
 	printChecks(s, "What held", d.Held)
-	printChecks(s, "What the drill could not tell", d.CannotTell)
+	printChecks(s, "What the drill could not tell", merged(d.CannotTell))
 	s.Line("")
 	s.Prose("", scope(d), nil)
 	s.Line("")

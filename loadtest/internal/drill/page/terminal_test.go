@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/result/resulttest"
 )
 
@@ -29,4 +30,12 @@ func TestNoFindingSaysWhatWasTested(t *testing.T) {
 	require.NoError(t, Terminal(&out, d, 0, false))
 	assert.Contains(t, strings.Join(strings.Fields(out.String()), " "),
 		"The drill tested payment (called by buy). It says nothing of other requests, dependencies or rates, and does not look for lost payments. NO FINDING. Checks: 0 found a fault, 1 held, 1 could not tell.")
+}
+
+func TestAReasonThatSeveralChecksShareIsGivenOnce(t *testing.T) {
+	d := resulttest.DrillWithEveryFault()
+	d.CannotTell = []result.DrillNote{{Check: "Limit", Dependency: "payment", Text: "It stopped."}, {Check: "Timeout", Dependency: "payment", Text: "It stopped."}}
+	var out strings.Builder
+	require.NoError(t, Terminal(&out, d, 0, false))
+	assert.Contains(t, out.String(), "Limit, Timeout (payment): It stopped.")
 }

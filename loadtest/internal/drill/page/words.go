@@ -63,3 +63,15 @@ func routes(d *result.Drill, names []string) string {
 
 // suspect is one line on one stack.
 func suspect(s result.Suspect) string { return fmt.Sprintf("%s. Fix: %s.", s.Look, s.Fix) }
+
+// merged joins the checks of a dependency that have the same reason.
+func merged(notes []result.DrillNote) (all []result.DrillNote) {
+	for _, n := range notes {
+		if i := slices.IndexFunc(all, func(m result.DrillNote) bool { return m.Dependency == n.Dependency && m.Text == n.Text }); i >= 0 {
+			all[i].Check += ", " + n.Check
+		} else {
+			all = append(all, n)
+		}
+	}
+	return all
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -118,6 +119,7 @@ func TestAStatementKeepsNoLiteralAndIsNoneIfItIsRoutine(t *testing.T) {
 	} {
 		assert.Equal(t, want, w.statement(query))
 	}
+	assert.Regexp(t, `^SELECT o.column_name, .* … FROM orders o$`, w.statement("SELECT "+strings.Repeat("o.column_name, ", 40)+"o.id\nFROM orders o"))
 	assert.NotContains(t, w.statement(`SELECT E'a\'hunter', x'1F', 0xBEEF`), "hunter")
 }
 

@@ -13,6 +13,9 @@ const maxStatement = 300
 // routine matches the statements that a driver or a pool runs for any code.
 var routine = regexp.MustCompile(`(?i)^(?:(?:BEGIN|START|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE|SET|RESET|SHOW|DEALLOCATE|DISCARD)\b[^;]*|SELECT \?|SELECT set_config\([^;]*|;|\s)*$`)
 
+// columns matches the long list that an ORM selects, which would leave no room for the table.
+var columns = regexp.MustCompile(`(?is)^(\s*SELECT\s.{60}[^,]*,).{60,}?\s(FROM\s)`)
+
 // statement returns a query without its literals and comments, which may hold anybody's data, or ""
 // if it would not help to find the code.
 func (w *Watcher) statement(query string) string {
@@ -31,5 +34,5 @@ func (w *Watcher) statement(query string) string {
 	if routine.MatchString(text.String()) {
 		return ""
 	}
-	return w.secrets.Excerpt(text.String(), maxStatement)
+	return w.secrets.Excerpt(columns.ReplaceAllString(text.String(), "$1 … $2"), maxStatement)
 }

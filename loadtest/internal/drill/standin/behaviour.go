@@ -1,9 +1,11 @@
 package standin
 
 import (
+	"context"
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"headroom/loadtest/internal/drill/record"
@@ -32,8 +34,37 @@ type treatment struct {
 	delay      time.Duration
 	fault      record.Fault
 	retryAfter bool
-	// over is closed when the behaviour is replaced, which ends a delay or a hang.
-	over <-chan struct{}
+	// spell is nil for a call that is left alone.
+	spell *spell
+}
+
+// The calls that a behaviour holds at its end go one by one. Hundreds of answers in one instant are a fault of
+// their own, which can freeze a service that came through the phase.
+const (
+	releaseEvery = 10 * time.Millisecond
+	spreadOver   = 2 * time.Second
+)
+
+// hold waits out a delay or a hang, or until the call's turn after the behaviour has been replaced.
+func (t treatment) hold(ctx context.Context) {
+	if t.spell == nil {
+		return
+	}
+	if t.fault != record.Hang {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, t.delay)
+		defer cancel()
+	}
+	select {
+	case <-ctx.Done():
+		return
+	case <-t.spell.over:
+	}
+	turn := time.Duration(t.spell.released.Add(1) - 1)
+	select {
+	case <-ctx.Done():
+	case <-time.After(turn * releaseEvery % spreadOver):
+	}
 }
 
 // spell is a behaviour while it lasts.
@@ -41,7 +72,9 @@ type spell struct {
 	Behaviour
 	// oldKeys is the highest key from before it, and chosen how many calls it has chosen.
 	oldKeys, chosen int
-	over            chan struct{}
+	// over is closed when the behaviour is replaced.
+	over     chan struct{}
+	released atomic.Int64
 }
 
 func (s *spell) treat(c record.Call) treatment {
@@ -53,7 +86,7 @@ func (s *spell) treat(c record.Call) treatment {
 	if n < 0 || s.Times > 0 && n >= s.Times {
 		return treatment{}
 	}
-	t := treatment{delay: s.Delay, retryAfter: s.RetryAfter, over: s.over}
+	t := treatment{delay: s.Delay, retryAfter: s.RetryAfter, spell: s}
 	if len(s.Faults) > 0 {
 		t.fault = s.Faults[n%len(s.Faults)]
 	}
@@ -62,7 +95,7 @@ func (s *spell) treat(c record.Call) treatment {
 
 var (
 	word    = regexp.MustCompile(`^[A-Za-z_.:$-]{0,32}$`)
-	version = regexp.MustCompile(`^(?:v\d{1,2}(?:(?:alpha|beta)\d?)?|oauth2)$`)
+	version = regexp.MustCompile(`^(?:v\d{1,2}(?:(?:alpha|beta)\d?)?|oauth2|(?i:r|d?stu)\d)$`)
 )
 
 // maxSegments keeps a route short enough to print.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/secret"
@@ -81,19 +80,6 @@ func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // hash is the same for a call that is sent again. It leaves out the headers, in which a trace or a count of attempts would differ.
 func (s *StandIn) hash(r *http.Request, body []byte) uint64 {
 	return maphash.Comparable(s.seed, [...]string{r.Method, r.URL.RequestURI(), r.Header.Get("Idempotency-Key"), string(body)})
-}
-
-// hold waits out a delay or a hang.
-func (t treatment) hold(ctx context.Context) {
-	var due <-chan time.Time
-	if t.fault != record.Hang {
-		due = time.After(t.delay)
-	}
-	select {
-	case <-ctx.Done():
-	case <-t.over:
-	case <-due:
-	}
 }
 
 func (s *StandIn) writeReply(w http.ResponseWriter) {

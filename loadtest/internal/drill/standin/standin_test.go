@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -203,6 +205,22 @@ func TestANewBehaviourLetsHeldCallsGo(t *testing.T) {
 	}
 }
 
+func TestHeldCallsAreLetGoOneByOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &spell{Behaviour: giving(record.Hang), over: make(chan struct{})}
+		ends := make([]time.Time, 50)
+		var calls sync.WaitGroup
+		for i := range ends {
+			held := s.treat(record.Call{})
+			calls.Go(func() { held.hold(t.Context()); ends[i] = time.Now() })
+		}
+		close(s.over)
+		calls.Wait()
+		distinct, _ := stats.Commonest(stats.Each(ends, time.Time.UnixNano))
+		assert.Len(t, distinct, len(ends))
+	})
+}
+
 func TestABehaviourChoosesItsCallsAndGivesItsFaultsInTurn(t *testing.T) {
 	s := testStandIn(t.Context(), t, "")
 	post := func(bodies ...string) []int {
@@ -218,12 +236,12 @@ func TestABehaviourChoosesItsCallsAndGivesItsFaultsInTurn(t *testing.T) {
 
 func TestARouteHasNoIDAndNoSecret(t *testing.T) {
 	s := testStandIn(t.Context(), t, "")
-	for _, path := range []string{"/v1/users/42/cards?key=1", "/hooks/top-secret", "/mail/ann@shop.example"} {
+	for _, path := range []string{"/v1/users/42/cards?key=1", "/hooks/top-secret", "/mail/ann@shop.example", "/fhir/r4/Patient"} {
 		response, err := http.Get("http://" + s.address + path)
 		require.NoError(t, err)
 		response.Body.Close()
 	}
-	assert.Equal(t, []string{"GET /v1/users/*/cards", "GET /hooks/*", "GET /mail/*"}, stats.Each(s.Calls(0), func(c record.Call) string { return c.Route }))
+	assert.Equal(t, []string{"GET /v1/users/*/cards", "GET /hooks/*", "GET /mail/*", "GET /fhir/r4/Patient"}, stats.Each(s.Calls(0), func(c record.Call) string { return c.Route }))
 }
 
 func TestACallToTheBareAddressGoesToTheUpstreamsURLAsItIsWritten(t *testing.T) {

@@ -19,6 +19,8 @@ type About struct {
 	Band, BandMeaning string
 	// Measure says what the panels' readings are.
 	Measure string
+	// Cropped is true if the time axis begins later than the load did.
+	Cropped bool
 	// Styles gives a line, by its name, a meaning and a look in place of the usual ones.
 	Styles []Style
 }
