@@ -72,7 +72,12 @@ func (t *trial) fail() bool {
 	if !hasBreaker && !t.failWith(outage) {
 		return false
 	}
-	if e = t.look(); e.Errors() >= evidence.ErrorsForLeak || e.Died(t.latest().Whole()) || !hasBreaker && !heldBack(e, *t.latest()) {
+	e = t.look()
+	failed := t.Phases[len(t.Phases)-1]
+	if failed.Kind == record.Baseline { // renewed after the recovery
+		failed = t.Phases[max(0, len(t.Phases)-2)]
+	}
+	if e.Errors() >= evidence.ErrorsForLeak || e.Died(failed.Whole()) || !hasBreaker && !heldBack(e, failed) {
 		return true
 	}
 	return t.failWith(brownout)

@@ -63,6 +63,8 @@ type model struct {
 	freezesFor   time.Duration
 	// For a moment after a hang, the read gets a 401.
 	forgetsSessions bool
+	// The read is late for two seconds, half a minute after the breaker has opened.
+	hiccups bool
 	// What the file leaves out or has otherwise.
 	noDatabase, noHealth, noRead, healthApart bool
 }
@@ -190,12 +192,12 @@ func (s *service) lose(err error) (*http.Response, error) {
 
 func (s *service) route(life context.Context, path string) int {
 	defer s.open.Add(-1)
-	var frozen, sinceTimeout time.Duration
+	var frozen, sinceTimeout, stillOpen time.Duration
 	s.locked(func() {
 		if s.open.Add(1) > s.freezesAbove && time.Since(s.thawsAt) > time.Second {
 			s.thawsAt = time.Now().Add(s.freezesFor)
 		}
-		frozen, sinceTimeout = time.Until(s.thawsAt), time.Since(s.timedOutAt)
+		frozen, sinceTimeout, stillOpen = time.Until(s.thawsAt), time.Since(s.timedOutAt), time.Until(s.openUntil)
 	})
 	if frozen > 0 {
 		s.sleep(min(frozen, 30*time.Second))
@@ -204,6 +206,8 @@ func (s *service) route(life context.Context, path string) int {
 	switch {
 	case path == "/last" && s.forgetsSessions && sinceTimeout > 1100*time.Millisecond && sinceTimeout < 1600*time.Millisecond && s.open.Load() < 5:
 		return http.StatusUnauthorized
+	case path == "/last" && s.hiccups && stillOpen < 30*time.Second && stillOpen > 28*time.Second:
+		return s.sleep(400 * time.Millisecond)
 	case path == "/last":
 		s.sleep(s.reading)
 		return s.query()

@@ -68,6 +68,8 @@ func (t *trial) chooseRates(hold time.Duration) []float64 {
 func (r *runner) capacityOf(request int, wanted float64) float64 {
 	const largest = 256
 	alone := r.record.Requests[request].Alone
+	// A burst is spread out, or its requests would all meet at a limit on their one quick call. All are still open at its end.
+	spread := max(alone/4, alone-time.Second)
 	c, known := r.capacities[request]
 	if !known {
 		c = capacity{rate: 0.5 / alone.Seconds(), burst: 1}
@@ -76,7 +78,7 @@ func (r *runner) capacityOf(request int, wanted float64) float64 {
 		r.quieten()
 		c.burst *= 4
 		sent := stats.Each(make([]int, c.burst), func(int) int {
-			r.pause(alone / 4 / time.Duration(c.burst)) // or they would all meet at a limit on their one quick call
+			r.pause(spread / time.Duration(c.burst))
 			return r.sender.One(request)
 		})
 		log := stats.Each(sent, func(index int) record.Exchange { return r.answer(index, time.Duration(c.burst)*alone+time.Second) })

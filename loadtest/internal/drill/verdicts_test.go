@@ -65,6 +65,7 @@ func TestASoundServiceGetsNoFindingAndItsOwnFigures(t *testing.T) {
 		"retries behind a breaker":       {limit: 20, timeout: sec, retries: 2, breakerOpenFor: 2 * sec},
 		"retries behind a long breaker":  {limit: 20, timeout: sec, retries: 2, breakerOpenFor: time.Minute},
 		"breaker open for a minute":      {limit: 16, timeout: 800 * msec, breakerOpenFor: time.Minute},
+		"a hiccup behind a breaker":      {limit: 16, timeout: 800 * msec, breakerOpenFor: time.Minute, hiccups: true},
 		"reconciler":                     {limit: 20, timeout: 2 * sec, reconciles: true},
 		"health that uses the pool":      {limit: 10, timeout: sec, healthUsesPool: true, noRead: true},
 		"two calls in turn":              {limit: 20, timeout: sec, secondCall: true, guarded: true},

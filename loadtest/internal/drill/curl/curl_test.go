@@ -55,6 +55,7 @@ func TestChromesTwoFormsGiveTheSameRequests(t *testing.T) {
 			assert.Contains(t, requests[3].Body, "name=\"a\"\r\n\r\nb c\r\n")
 			assert.Contains(t, requests[3].Body, "name=\"_csrf\"\r\n\r\n<CSRF\">\r\n")
 			assert.Equal(t, form == "cmd", strings.Contains(fmt.Sprint(draft.Notes), "not ASCII"))
+			assert.Contains(t, fmt.Sprint(draft.Notes), "login looks like a login")
 		}
 	}
 }

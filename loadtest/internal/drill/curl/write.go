@@ -3,6 +3,7 @@ package curl
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -30,9 +31,14 @@ func (d *drafter) write() error {
 			return mistake(r.line, fmt.Sprintf("the drill file would be larger than its limit of %d KiB; save a large body in a file, and write --data-binary @FILE", yamlfile.MaxSize>>10))
 		}
 		d.listVariables(r)
+		if r.method == http.MethodPost && loginPath.MatchString(r.path) {
+			d.note(fmt.Sprintf("%s looks like a login, and would be sent many times a second. To log in once, move it from requests to login, and save its token.", name))
+		}
 	}
 	return nil
 }
+
+var loginPath = regexp.MustCompile(`(?i)/(?:log[_-]?in|sign[_-]?in|token|authenticate|sessions?)/?$`)
 
 // head is the starter up to its requests, with no guess at the health route and a port that no request has.
 func (d *drafter) head() string {

@@ -95,7 +95,10 @@ func (r *Round) SessionsFollowCalls() (before int, follow bool) {
 	}
 	last := samples[len(samples)-1]
 	opened := last.Sessions() - before
-	burst := slices.ContainsFunc(ticks(record.Span{From: p.From, To: h.ticks[0]}), func(t record.Time) bool { return 2*(r.Open.At(t)-calling(t)-r.atWork) > opened })
+	// Any request that uses the database may have opened them, from the time when they were counted.
+	users := LevelOf(r.Sent(r.Span, r.requests(func(i int) bool { return r.Requests[i].UsesDatabase || slices.Contains(r.Callers, i) })...))
+	usual := users.Usual(r.baselineAt(p.From).Span)
+	burst := slices.ContainsFunc(ticks(record.Span{From: p.From - time.Second/2, To: h.ticks[0]}), func(t record.Time) bool { return 2*(users.At(t)-calling(t)-usual) > opened })
 	return before, !burst && opened >= 3 && 2*opened >= calling(last.At) && stats.Share(samples, func(s record.Sample) bool {
 		return s.Sessions() >= calling(s.At-s.Took)-1 && s.Sessions() <= calling(s.At)+before+2
 	}) >= 0.9

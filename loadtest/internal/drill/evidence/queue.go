@@ -19,13 +19,17 @@ type Queue struct {
 	// Waiting is how many were unanswered, and in no call, at the end of the phase.
 	Waiting int
 	Phase   record.Phase
+	// kept is the longest that any of them was unanswered.
+	kept time.Duration
 }
 
 // QueueOf looks at some of the callers in the phase that says more: one with refusals, or else the longer waits.
 // The slow phase comes first, since a breaker ends a queue only when calls fail.
 func (r *Round) QueueOf(requests []int) Queue {
 	slow, hung := r.queueIn(r.Slow, r.InSlow, requests), r.queueIn(r.Hung, r.InHung, requests)
-	if slow.Refused > 0 || slow.Longest > r.TimeoutWithin || hung.Refused == 0 && slow.Longest >= hung.Longest {
+	// Refusals in the hang bound nothing if requests waited much longer than that while the calls were slow.
+	outwaited := slow.Longest > 2*hung.kept+time.Second
+	if slow.Refused > 0 || slow.Longest > r.TimeoutWithin || outwaited || hung.Refused == 0 && slow.Longest >= hung.Longest {
 		return slow
 	}
 	return hung
@@ -44,7 +48,7 @@ func (r *Round) queueIn(p record.Phase, h Height, requests []int) (q Queue) {
 		for _, x := range r.Sent(record.Span{From: h.ticks[0] - lead, To: p.To - lead}, i) {
 			waited := r.Lasted(record.Span{From: x.Sent, To: min(x.Ended, p.To)})
 			early := waited < lead+hold*4/5 && r.Uses[i].Always
-			q.Sent++
+			q.Sent, q.kept = q.Sent+1, max(q.kept, waited)
 			switch beyond := waited - hold - r.Usual(i, x.Sent).Typical; {
 			case x.Failure == record.Expired:
 			case x.Ended < p.To && (early || r.Wrong(x) && (p.Kind != record.Hung || hold == 0)):

@@ -121,7 +121,8 @@ func (e *Evidence) Hopeless(p record.Phase) bool {
 	}
 	// A breaker never fails a request that does not call the dependency. A health route may report it, at once.
 	bystander, latest := e.Ailing(p.Recovery.From, e.Bystanders())
-	poisoned := latest != nil && (!e.Requests[bystander].Health || stats.Share(latest, e.Late) > 0.5)
+	poisoned := latest != nil && (!e.Requests[bystander].Health || stats.Share(latest, e.Late) > 0.5) &&
+		stats.Share(e.Sent(p.Recovery.Last(backlog), bystander), e.Suffered) > 0.5 // and not for one bad moment of the machine
 	return poisoned && len(e.Arrived(p.Recovery.Last(backlog))) == 0
 }
 
