@@ -2,6 +2,9 @@
 .PHONY: help build tools demo bench chaos fuzz test test-exercises test-drill test-labs test-compose lint dist bundle clean
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PREFIX ?= $(HOME)/.local
+export VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
+STAMP = -X headroom/loadtest/internal/version.described=$(VERSION)
 SEED ?= 1
 COUNT ?= 1
 WITH_TOOLS = for dir in "$$PWD"/.tools/*/bin; do PATH="$$PATH:$$dir"; done;
@@ -15,7 +18,7 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build lab and the services into bin/
-	go build -o bin/ work
+	go build -ldflags 'headroom/loadtest/cmd/lab=$(STAMP)' -o bin/ work
 
 tools: build ## Install PostgreSQL, k6 and nginx into .tools/, unless they are installed
 	@sh loadtest/scripts/install-tools.sh

@@ -21,6 +21,7 @@ const internal = "headroom/loadtest/internal/"
 // design lists every package of internal, each with those that it may import. All may import stats.
 var design = []struct{ pkg, mayImport string }{
 	{"stats", ""},
+	{"version", ""},
 
 	// Describe a lab and its result.
 	{"spec", ""},
@@ -79,10 +80,10 @@ var design = []struct{ pkg, mayImport string }{
 	{"bench", "spec catalog stack load scrape machine figures model audit sheet"},
 	{"chaos", "catalog shop relay stack scrape audit sheet"},
 	{"doctor", "stack load"},
-	{"starter", ""},
+	{"starter", "version"},
 	{"dashboards", "result"},
 	{"cli", "spec catalog labfile result stack load blocked model audit diagnose run report course drill drill/file drill/curl drill/causes drill/page " +
-		"archive live mystery console workshop sheet bench chaos doctor starter"},
+		"archive live mystery console workshop sheet bench chaos doctor starter version"},
 
 	// Only tests import these.
 	{"browsertest", ""},

@@ -10,6 +10,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"headroom/loadtest/internal/version"
 )
 
 // The exit codes are a public contract. Success, and a confirmed lab, is 0.
@@ -65,6 +67,7 @@ Words that these commands use:
 The glossary in the course site ('lab site') has the others.`,
 		Example: `  lab list
   lab run tx-scope`,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
