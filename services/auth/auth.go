@@ -52,7 +52,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	if err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "auth", c.pool.URL, accounts.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "auth", c.pool.Config, accounts.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("auth", c.pool, srv.Gates)

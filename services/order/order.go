@@ -11,14 +11,12 @@ import (
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/service"
-	"headroom/services/order/internal/store"
-	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 )
 
-// Run migrates the database and serves until ctx ends.
+// Run migrates the database, seeds the samples and serves until ctx ends.
 func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	return run(ctx, live, func(*Parts, *gate.Registry) {})
 }
@@ -40,7 +38,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 	if err := prioritise(srv, live); err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
+	if err := migrateAndSeed(ctx, c.pool.Config); err != nil {
 		return err
 	}
 	db, err := livepool.New("order", c.pool, srv.Gates)

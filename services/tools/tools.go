@@ -29,7 +29,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	if err != nil {
 		return err
 	}
-	if err := dbpool.Migrate(ctx, "tools", c.pool.URL, parts.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "tools", c.pool.Config, parts.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("tools", c.pool, srv.Gates)

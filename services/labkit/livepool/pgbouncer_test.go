@@ -20,7 +20,7 @@ import (
 // With one server connection, whatever a service leaves on the session shows to the next client.
 
 func migrate(t *testing.T, url, statements string) error {
-	return dbpool.Migrate(t.Context(), "test", url, fstest.MapFS{"migrations/00001_test.sql": {Data: []byte("-- +goose Up\n" + statements)}})
+	return dbpool.Migrate(t.Context(), "test", dbpool.Config{URL: url}, fstest.MapFS{"migrations/00001_test.sql": {Data: []byte("-- +goose Up\n" + statements)}})
 }
 
 // session returns the statement timeout, lock timeout, isolation level and advisory locks that a new client finds.

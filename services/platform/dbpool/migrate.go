@@ -35,8 +35,8 @@ func (briefLocks) TraceQueryEnd(ctx context.Context, conn *pgx.Conn, ended pgx.T
 // It uses connections of its own, free of the statement timeout, and a lock, so that replicas may
 // start together. The lock is a row with a lease: behind a pooler, an advisory lock would stay on a
 // session that others go on to use.
-func Migrate(ctx context.Context, service, url string, files fs.FS) (err error) {
-	config, err := parseURL(url)
+func Migrate(ctx context.Context, service string, c Config, files fs.FS) (err error) {
+	config, err := parseURL(c.URL)
 	if err != nil {
 		return fmt.Errorf("the database URL: %w", err)
 	}

@@ -22,7 +22,7 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 		"-- +goose Up\nCREATE TABLE seed AS SELECT 1 AS n;\nSELECT pg_sleep(0.1);\n")}}
 	var replicas sync.WaitGroup
 	for range 2 {
-		replicas.Go(func() { assert.NoError(t, Migrate(t.Context(), "test", url, files)) })
+		replicas.Go(func() { assert.NoError(t, Migrate(t.Context(), "test", Config{URL: url}, files)) })
 	}
 	replicas.Wait()
 	assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM seed"))
@@ -32,7 +32,7 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 const addNote = "-- +goose Up\nSELECT nextval('attempts');\nALTER TABLE items ADD COLUMN note text;\n"
 
 func migrateOne(t *testing.T, url, text string) error {
-	return Migrate(t.Context(), "test", url, fstest.MapFS{"migrations/00001_note.sql": {Data: []byte(text)}})
+	return Migrate(t.Context(), "test", Config{URL: url}, fstest.MapFS{"migrations/00001_note.sql": {Data: []byte(text)}})
 }
 
 // withLongReader returns a pool on a database in which an open transaction has read the table items.

@@ -23,20 +23,23 @@ func URL(t testing.TB) string {
 	u, err := url.Parse(server)
 	require.True(t, err == nil && strings.HasPrefix(u.Scheme, "postgres"),
 		"set %s to a server on which the tests may create databases, such as postgres://user:password@127.0.0.1:5432/postgres", Variable)
-	run := func(sql string) {
-		conn, err := pgx.Connect(context.Background(), server)
-		require.NoError(t, err)
-		defer conn.Close(context.Background())
-		_, err = conn.Exec(context.Background(), sql)
-		require.NoError(t, err)
-	}
 	name := "test_" + strings.ToLower(rand.Text())
-	run("CREATE DATABASE " + name)
-	t.Cleanup(func() { run("DROP DATABASE " + name + " WITH (FORCE)") })
+	Exec(t, server, "CREATE DATABASE " + name)
+	t.Cleanup(func() { Exec(t, server, "DROP DATABASE " + name + " WITH (FORCE)") })
 
 	query := u.Query()
 	query.Del("dbname")
 	query.Set("application_name", "testdb")
 	u.Path, u.RawQuery = "/"+name, query.Encode()
 	return u.String()
+}
+
+// Exec runs statements on a connection of its own. It works in a cleanup too.
+func Exec(t testing.TB, database, statements string) {
+	t.Helper()
+	conn, err := pgx.Connect(context.Background(), database)
+	require.NoError(t, err)
+	defer conn.Close(context.Background())
+	_, err = conn.Exec(context.Background(), statements)
+	require.NoError(t, err)
 }

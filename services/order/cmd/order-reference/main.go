@@ -42,7 +42,7 @@ func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 		return err
 	}
 
-	if err := dbpool.Migrate(ctx, "order", c.pool.URL, store.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, "order", c.pool, store.Migrations); err != nil {
 		return err
 	}
 	db, err := dbpool.New("order", c.pool, srv.Gates)

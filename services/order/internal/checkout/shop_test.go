@@ -53,7 +53,8 @@ func newShop(t *testing.T, variables ...string) *shop {
 
 	s.gates, err = gate.NewRegistry(noop.NewMeterProvider())
 	require.NoError(t, err)
-	require.NoError(t, dbpool.Migrate(t.Context(), "order", c.pool.URL, store.Migrations))
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", c.pool, store.Migrations))
+	testdb.Exec(t, c.pool.URL, `INSERT INTO products VALUES ('SKU-1', 299, 1000000, 1000000)`)
 	db, err := dbpool.New("order", c.pool, s.gates)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)

@@ -15,7 +15,8 @@ import (
 
 func newDatabase(t *testing.T) *pgxpool.Pool {
 	url := testdb.URL(t)
-	require.NoError(t, dbpool.Migrate(t.Context(), "order", url, Migrations))
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", dbpool.Config{URL: url}, Migrations))
+	testdb.Exec(t, url, `INSERT INTO products VALUES ('SKU-1', 299, 1000000, 1000000), ('SKU-2', 399, 1000000, 1000000)`)
 	config, err := pgxpool.ParseConfig(url)
 	require.NoError(t, err)
 	config.MaxConns = 16

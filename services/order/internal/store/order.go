@@ -54,9 +54,10 @@ type Querier interface {
 
 const selectOrder = `SELECT id, status, total_cents, sku, quantity, price_cents FROM orders JOIN order_items ON order_id = id `
 
-// Find returns a sample or one of the user's own orders. User 0 is nobody.
+// Find returns a sample or one of the user's own orders. User 0 is nobody, and owns nothing.
+// No code here writes a sample, so without them no order is public.
 func Find(ctx context.Context, q Querier, id, userID int64) (Order, error) {
-	return findOne(ctx, q, selectOrder+`WHERE id = $1 AND (user_id = $2 OR status = 'sample') ORDER BY sku COLLATE "C"`, id, userID)
+	return findOne(ctx, q, selectOrder+`WHERE id = $1 AND (user_id = nullif($2::bigint, 0) OR status = 'sample') ORDER BY sku COLLATE "C"`, id, userID)
 }
 
 // FindRepeat returns the order that an earlier request with the same user and key made.

@@ -34,7 +34,7 @@ var (
 
 func TestAnOrderLeavesPendingOnceAndStockAddsUp(t *testing.T) {
 	url := testdb.URL(t)
-	require.NoError(t, dbpool.Migrate(t.Context(), "order", url, Migrations))
+	require.NoError(t, dbpool.Migrate(t.Context(), "order", dbpool.Config{URL: url}, Migrations))
 	db, err := pgxpool.New(t.Context(), url)
 	require.NoError(t, err)
 	defer db.Close()
