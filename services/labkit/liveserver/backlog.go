@@ -2,13 +2,12 @@ package liveserver
 
 import (
 	"errors"
-	"net"
 	"syscall"
 )
 
 // setBacklog sizes the kernel's queue of connections that have not been accepted. Go has no option
 // for it, but listen may be called again on a socket that is already listening.
-func setBacklog(l *net.TCPListener, backlog int) error {
+func setBacklog(l syscall.Conn, backlog int) error {
 	raw, err := l.SyscallConn()
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"headroom/services/labkit/livegate"
 	"headroom/services/platform/gate"
+	"headroom/services/platform/httpserver"
 )
 
 // connectionGate counts open connections, idle ones too. At its limit it stops accepting, so later
@@ -71,7 +72,7 @@ func (l gatedListener) Accept() (net.Conn, error) {
 		_ = conn.Close()
 		return nil, err
 	}
-	return gatedConn{&headerConn{TCPConn: conn.(*net.TCPConn)}, release}, nil
+	return gatedConn{&headerConn{Conn: conn.(httpserver.Conn)}, release}, nil
 }
 
 func (l gatedListener) Close() error {
@@ -89,5 +90,5 @@ type gatedConn struct {
 
 func (c gatedConn) Close() error {
 	defer c.release()
-	return c.TCPConn.Close()
+	return c.Conn.Close()
 }

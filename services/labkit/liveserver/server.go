@@ -6,10 +6,10 @@ package liveserver
 import (
 	"context"
 	"log/slog"
-	"net"
 	"runtime/debug"
 	"runtime/pprof"
 	"sync/atomic"
+	"syscall"
 
 	"headroom/services/labkit/livegate"
 	"headroom/services/platform/httpserver"
@@ -23,7 +23,7 @@ type Server struct {
 	Workers Workers
 
 	config      atomic.Pointer[Config]
-	port        atomic.Pointer[net.TCPListener]
+	port        atomic.Pointer[syscall.Conn]
 	connections *connectionGate
 	telemetry   liveTelemetry
 }
@@ -65,7 +65,7 @@ func (s *Server) Run(ctx context.Context, jobs ...func(context.Context)) error {
 	if err != nil {
 		return err
 	}
-	s.port.Store(port.(*net.TCPListener))
+	s.port.Store(new(port.(syscall.Conn)))
 	s.applyBacklog()
 	return s.Serve(ctx, s.connections.wrap(port), jobs...)
 }
@@ -75,7 +75,7 @@ func (s *Server) applyBacklog() {
 	if port == nil || backlog <= 0 {
 		return
 	}
-	if err := setBacklog(port, backlog); err != nil {
+	if err := setBacklog(*port, backlog); err != nil {
 		slog.Warn("the listen backlog is unchanged", "error", err)
 	}
 }

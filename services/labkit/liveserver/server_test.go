@@ -233,5 +233,5 @@ func TestAPanicBecomesAProblemInTheCallersTraceAndFreesItsWorker(t *testing.T) {
 	assert.NotContains(t, a.body, "internal detail")
 	get(r.public+"/ready").is(t, 200, "ok")
 	get(r.admin+"/metrics").is(t, 200,
-		`http_server_request_duration_seconds_count{http_request_method="GET",http_response_status_code="500",http_route="/panic"} 1`)
+		`http_server_request_duration_seconds_count{error_type="500",http_request_method="GET",http_response_status_code="500",http_route="/panic",url_scheme="http"} 1`)
 }

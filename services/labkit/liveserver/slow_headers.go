@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
 
@@ -24,10 +25,8 @@ const (
 // headerConn answers 408 to a client whose headers begin but do not end in time. net/http would hang
 // up in silence, which looks like a crash. A connection that sent nothing is still closed in silence,
 // because its client could take a 408 for the answer to a request that it is about to send.
-//
-// It embeds the concrete type because net/http needs CloseWrite to deliver an early answer.
 type headerConn struct {
-	*net.TCPConn
+	httpserver.Conn
 	phase atomic.Int32
 }
 
@@ -47,7 +46,7 @@ func followRequests(server *http.Server) {
 }
 
 func (c *headerConn) Read(p []byte) (int, error) {
-	n, err := c.TCPConn.Read(p)
+	n, err := c.Conn.Read(p)
 	if n > 0 {
 		c.phase.CompareAndSwap(idle, readingHeaders)
 	}
@@ -66,6 +65,6 @@ func (c *headerConn) refuse() {
 		ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body)),
 	}
 	_ = c.SetWriteDeadline(time.Now().Add(time.Second))
-	_ = answer.Write(c.TCPConn)
+	_ = answer.Write(c.Conn)
 	_ = c.CloseWrite() // or net/http would add a 400 for a line that was cut short
 }

@@ -9,7 +9,6 @@ import (
 	"headroom/services/labkit/livegate"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
-	"headroom/services/platform/httpserver"
 )
 
 // Workers decides which requests get a slot of WorkersGate.
@@ -29,7 +28,7 @@ func (w inTurn) Take(ctx context.Context, _ *http.Request) (_ context.Context, r
 // admit gives a request the deadline that is in force, and holds a worker for its length.
 func (s *Server) admit(c *gin.Context) error {
 	config, admitted := s.config.Load(), &admission{client: c.Request.Context()}
-	ctx, cancel, err := httpserver.WithDeadline(c.Request, config.Deadline)
+	ctx, cancel, err := s.WithLimits(c, config.Deadline)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 type Config struct {
 	Addr, AdminAddr, AdminToken string
 	HeaderTimeout, KeepAlive    time.Duration
+	WriteTimeout                time.Duration
 	ShutdownTimeout             time.Duration
 	Deadline                    time.Duration
 }
@@ -26,6 +27,7 @@ var defaults = envconfig.Defaults(func(c *Config, d envconfig.Declarer) { c.Decl
 func (c Config) withDefaults() Config {
 	c.AdminAddr = cmp.Or(c.AdminAddr, "127.0.0.1:0")
 	c.HeaderTimeout = cmp.Or(max(c.HeaderTimeout, 0), defaults.HeaderTimeout)
+	c.WriteTimeout = cmp.Or(max(c.WriteTimeout, 0), defaults.WriteTimeout)
 	c.KeepAlive = cmp.Or(max(c.KeepAlive, 0), defaults.KeepAlive)
 	c.ShutdownTimeout = cmp.Or(max(c.ShutdownTimeout, 0), defaults.ShutdownTimeout)
 	c.Deadline = cmp.Or(max(c.Deadline, 0), defaults.Deadline)
@@ -42,6 +44,7 @@ func (c *Config) Declare(d envconfig.Declarer, port int) {
 	start.Text(&c.AdminAddr, "admin.addr", fmt.Sprintf("127.0.0.1:%d", port+AdminOffset), checkAddr, "Admin address. Beyond loopback it needs a token.")
 	start.Text(&c.AdminToken, "admin.token", "", nil, "Bearer token for everything on the admin port but /metrics.")
 	start.Duration(&c.HeaderTimeout, "request.read_timeout", 5*time.Second, time.Millisecond, time.Minute, "Time for a client to send its headers, and again its body.")
+	start.Duration(&c.WriteTimeout, "request.write_timeout", 15*time.Second, time.Millisecond, time.Hour, "Time for which a client may take none of its answer before it is dropped.")
 	start.Duration(&c.KeepAlive, "connections.keep_alive", 20*time.Second, time.Millisecond, time.Hour, "Time after which an idle connection is closed.")
 	start.Duration(&c.ShutdownTimeout, "shutdown.timeout", 8*time.Second, 0, gate.MaxWait, "Time for accepted requests to finish after SIGTERM.")
 	d.Derive(func() { c.ShutdownTimeout = max(c.ShutdownTimeout, time.Nanosecond) }) // 0s was asked for, so it must not become the default

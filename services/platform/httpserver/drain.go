@@ -37,6 +37,15 @@ func (s *Server) drain(port net.Listener) error {
 	return nil
 }
 
+// patience is how long a client may take none of its answer. It is short enough during a drain that
+// such a client cannot make the drain fail.
+func (s *Server) patience() time.Duration {
+	if s.draining.Load() {
+		return min(s.config.WriteTimeout, max(s.config.ShutdownTimeout/4, time.Millisecond))
+	}
+	return s.config.WriteTimeout
+}
+
 func (s *Server) countOpen(_ net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:

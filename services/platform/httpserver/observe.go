@@ -1,17 +1,14 @@
 package httpserver
 
 import (
-	"cmp"
 	"log/slog"
+	"maps"
 	"net/http"
-	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
 	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
@@ -28,62 +25,58 @@ type observer struct {
 	tracer     trace.Tracer
 	propagator propagation.TextMapPropagator
 	duration   metric.Float64Histogram
-	labels     sync.Map // of exchange to []metric.RecordOption
-}
-
-// An exchange holds nothing that a client can choose freely, so no client can add series.
-type exchange struct {
-	method, route string
-	status        int
+	labels     atomic.Pointer[map[exchange][]metric.RecordOption] // copied to add one, so reading takes no lock
 }
 
 func newObserver() (*observer, error) {
 	duration, err := otel.Meter(scope).Float64Histogram("http.server.request.duration",
 		metric.WithUnit("s"), metric.WithDescription("Duration of HTTP server requests."), metric.WithExplicitBucketBoundaries(gate.SecondsBuckets()...))
-	return &observer{tracer: otel.Tracer(scope), propagator: otel.GetTextMapPropagator(), duration: duration}, err
+	o := &observer{tracer: otel.Tracer(scope), propagator: otel.GetTextMapPropagator(), duration: duration}
+	o.labels.Store(&map[exchange][]metric.RecordOption{})
+	return o, err
 }
 
 var serverSpan = []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindServer)}
 
 func (o *observer) observe(c *gin.Context) {
 	began, r := time.Now(), c.Request
-	e := exchange{method: knownMethod(r.Method), route: c.FullPath()}
-	ctx, span := o.tracer.Start(o.propagator.Extract(r.Context(), propagation.HeaderCarrier(r.Header)), e.method, serverSpan...)
+	e := exchange{method: knownMethod(r.Method), route: c.FullPath(), tls: r.TLS != nil}
+	ctx, span := o.tracer.Start(o.propagator.Extract(r.Context(), carrier{propagation.HeaderCarrier(r.Header)}), e.method, serverSpan...)
 	defer span.End()
 	c.Request = r.WithContext(ctx)
 	c.Next()
 
-	e.status = c.Writer.Status()
+	e.status, e.failure = c.Writer.Status(), failure(c, r.Context().Err() != nil)
 	seconds := time.Since(began).Seconds()
-	labels, ok := o.labels.Load(e)
-	if !ok {
-		labels, _ = o.labels.LoadOrStore(e, []metric.RecordOption{metric.WithAttributes(e.attributes()...)})
-	}
-	o.duration.Record(ctx, seconds, labels.([]metric.RecordOption)...)
+	o.duration.Record(ctx, seconds, o.labelsOf(e)...)
 	slog.LogAttrs(ctx, slog.LevelDebug, "request",
 		slog.String("method", e.method), slog.String("route", e.route), slog.Int("status", e.status), slog.Float64("seconds", seconds))
-	if !span.IsRecording() {
-		return
+	if e.failure == failureAborted {
+		slog.ErrorContext(ctx, "request failed after its answer began", "route", e.route, "bytes", max(c.Writer.Size(), 0), "error", brokenBy(c))
 	}
-	span.SetName(strings.TrimSpace(e.method + " " + e.route))
-	span.SetAttributes(append(e.attributes(), attribute.String("url.path", r.URL.EscapedPath()), attribute.String("client.address", c.ClientIP()))...)
-	if e.status >= http.StatusInternalServerError || r.Context().Err() != nil {
-		span.SetStatus(codes.Error, cmp.Or(http.StatusText(e.status), "the client left"))
+	if span.IsRecording() {
+		e.describe(span, c, r)
 	}
 }
 
-func (e exchange) attributes() []attribute.KeyValue {
-	all := []attribute.KeyValue{attribute.String("http.request.method", e.method), attribute.Int("http.response.status_code", e.status)}
-	if e.route != "" {
-		all = append(all, attribute.String("http.route", e.route))
+func (o *observer) labelsOf(e exchange) []metric.RecordOption {
+	known := o.labels.Load()
+	labels, ok := (*known)[e]
+	if !ok {
+		labels = []metric.RecordOption{metric.WithAttributes(e.attributes()...)}
+		more := maps.Clone(*known)
+		more[e] = labels
+		o.labels.CompareAndSwap(known, &more) // if another was added meanwhile, a later request adds this one
 	}
-	return all
+	return labels
 }
 
-func knownMethod(method string) string {
-	switch method {
-	case http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions:
-		return method
+// carrier spares each request the allocation with which http.Header would capitalise "traceparent".
+type carrier struct{ propagation.HeaderCarrier }
+
+func (c carrier) Get(name string) string {
+	if name == "traceparent" {
+		name = "Traceparent"
 	}
-	return "_OTHER"
+	return http.Header(c.HeaderCarrier).Get(name)
 }

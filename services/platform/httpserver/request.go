@@ -16,7 +16,7 @@ import (
 	"headroom/services/platform/problem"
 )
 
-// MaxBodyBytes bounds a request's body, and with it the depth of its JSON.
+// MaxBodyBytes bounds a request's body, and with it the depth of its JSON, unless its route has Limits.
 const MaxBodyBytes = 16 << 10
 
 // ReadJSON decodes the body into v. It refuses unknown fields, so that a typo is not a silent default.
@@ -45,18 +45,14 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
 
 // ReadBody returns a body that is small enough, came in time and is UTF-8, or else a 4xx problem.
 func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	// The client gets its full time again: it did not cause the wait to be admitted.
-	if server, ok := r.Context().Value(http.ServerContextKey).(*http.Server); ok && server.ReadTimeout > 0 {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(server.ReadTimeout)) // a dead connection fails the read too
-	}
-	inTime := r.Context().Err() == nil
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	inTime, limit := r.Context().Err() == nil, bodyLimit(r.Context())
+	body, err := readPaced(w, r, limit)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	// A body that uses up the request's deadline would otherwise fail at the next gate, and count against us.
 	late := inTime && errors.Is(r.Context().Err(), context.DeadlineExceeded)
 	switch {
 	case tooLarge:
-		return nil, problem.New(http.StatusRequestEntityTooLarge, "the body is too large: the limit is %d bytes", MaxBodyBytes)
+		return nil, problem.New(http.StatusRequestEntityTooLarge, "the body is too large: the limit is %d bytes", limit)
 	case late, errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, problem.New(http.StatusRequestTimeout, "the body arrived too slowly")
 	case err != nil:
@@ -65,6 +61,31 @@ func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, problem.New(http.StatusBadRequest, "the body is not UTF-8")
 	}
 	return body, nil
+}
+
+// readPaced gives the client request.read_timeout for each MaxBodyBytes, so a large body need come no
+// faster than a small one. The first period starts here: the client did not cause the wait to be admitted.
+func readPaced(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	source := http.MaxBytesReader(w, r.Body, limit)
+	server, ok := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if !ok || server.ReadTimeout <= 0 {
+		return io.ReadAll(source)
+	}
+	var body bytes.Buffer
+	for conn := http.NewResponseController(w); ; {
+		_ = conn.SetReadDeadline(time.Now().Add(server.ReadTimeout)) // a dead connection fails the read too
+		_, err := io.CopyN(&body, source, MaxBodyBytes+1)
+		switch {
+		case errors.Is(err, io.EOF):
+			// net/http goes on reading to notice a client that leaves. If that read timed out, it would cancel the request.
+			_ = conn.SetReadDeadline(time.Time{})
+			return body.Bytes(), nil
+		case err != nil:
+			return nil, err
+		case errors.Is(r.Context().Err(), context.DeadlineExceeded):
+			return nil, os.ErrDeadlineExceeded
+		}
+	}
 }
 
 func fieldName(mismatch *json.UnmarshalTypeError) string {

@@ -1,38 +1,43 @@
 package httpserver
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
-	"headroom/services/platform/deadline"
 	"headroom/services/platform/problem"
 )
 
-// Handle adapts a handler that returns an error, which becomes a problem document.
+// Handle adapts a handler that returns an error, which becomes a problem document. Once the
+// answer has begun, an error aborts the connection instead, and the request counts as failed.
 func Handle(handler func(*gin.Context) error) gin.HandlerFunc {
 	return func(c *gin.Context) {
-		if err := handler(c); err != nil {
-			c.Abort()
-			problem.Write(c.Writer, c.Request, err)
+		err := handler(c)
+		if err == nil {
+			return
 		}
+		c.Abort()
+		if c.Writer.Written() || errors.Is(err, http.ErrAbortHandler) {
+			_ = c.Error(brokenAnswer{err}) // it returns its argument
+			return
+		}
+		problem.Write(c.Writer, c.Request, err)
 	}
 }
 
 // NewRouter returns a router with /health and /ready, on which every request passes admit. New uses it
 // for Public. Replace that router only to admit requests in another way, as behind a limit on
-// workers. admit must then call WithDeadline before any wait, because the client's clock is running.
+// workers. admit must then call WithLimits before any wait, because the client's clock is running.
 func (s *Server) NewRouter(admit func(*gin.Context) error) *gin.Engine {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	router.ForwardedByClientIP = false // gin would trust any client's X-Forwarded-For
 	router.HandleMethodNotAllowed = true
-	router.Use(restoreHead, s.observer.observe, Handle(recoverPanic), s.closeIfDraining, Handle(admit))
+	router.Use(restoreHead, s.observe, Handle(recoverPanic), s.closeIfDraining, Handle(admit))
 
 	router.NoRoute(Handle(func(c *gin.Context) error {
 		return problem.New(http.StatusNotFound, "there is no route %.80q", c.Request.URL.Path)
@@ -47,6 +52,12 @@ func (s *Server) NewRouter(admit func(*gin.Context) error) *gin.Engine {
 	return router
 }
 
+// observe aborts last, since the panic that does so would skip the counting.
+func (s *Server) observe(c *gin.Context) {
+	s.observer.observe(c)
+	abortIfBroken(c)
+}
+
 func ok(c *gin.Context) { c.JSON(http.StatusOK, gin.H{"status": "ok"}) }
 
 func (s *Server) checkReady(c *gin.Context) error {
@@ -56,18 +67,8 @@ func (s *Server) checkReady(c *gin.Context) error {
 	return s.Ready(c.Request.Context())
 }
 
-// WithDeadline returns the request's context with its deadline: limit, or less if the client asks for less.
-func WithDeadline(r *http.Request, limit time.Duration) (context.Context, context.CancelFunc, error) {
-	timeout, err := deadline.Extract(r.Header, limit)
-	if err != nil {
-		return nil, nil, problem.New(http.StatusBadRequest, "%v", err)
-	}
-	ctx, cancel := context.WithTimeout(r.Context(), timeout)
-	return ctx, cancel, nil
-}
-
 func (s *Server) admit(c *gin.Context) error {
-	ctx, cancel, err := WithDeadline(c.Request, s.config.Deadline)
+	ctx, cancel, err := s.WithLimits(c, s.config.Deadline)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,11 @@ func (s *Server) admit(c *gin.Context) error {
 
 func recoverPanic(c *gin.Context) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler: // as from httputil.ReverseProxy
+			err = http.ErrAbortHandler
+		default:
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()

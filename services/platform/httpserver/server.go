@@ -39,6 +39,7 @@ type Server struct {
 	config    Config
 	telemetry *telemetry.Telemetry
 	observer  *observer
+	limits    map[route]Limits
 	open      atomic.Int64 // connections to the public port
 	draining  atomic.Bool
 }
@@ -56,7 +57,7 @@ func New(service string, c Config, tel *telemetry.Telemetry, settings Settings) 
 	if err != nil {
 		return nil, fmt.Errorf("register request metrics: %w", err)
 	}
-	s := &Server{Gates: gates, config: c, telemetry: tel, observer: observer}
+	s := &Server{Gates: gates, config: c, telemetry: tel, observer: observer, limits: map[route]Limits{}}
 	s.Public = s.NewRouter(s.admit)
 	s.Admin = newAdmin(tel.Metrics, settings)
 	s.HTTP = newHTTPServer(c)
@@ -79,10 +80,12 @@ func (s *Server) Listen(ctx context.Context) (net.Listener, error) {
 	if s.config.Addr == "" { // Go would take a random port on every interface
 		return nil, errors.New("the server needs an Addr, such as 127.0.0.1:8080")
 	}
-	return new(net.ListenConfig).Listen(ctx, "tcp", s.config.Addr)
+	port, err := new(net.ListenConfig).Listen(ctx, "tcp", s.config.Addr)
+	return DropStalled(port, s.patience), err
 }
 
-// Serve is Run on a public port that is already open, such as one that is wrapped for TLS. It closes the port.
+// Serve is Run on a public port that is already open. It closes the port. For TLS, wrap the port from
+// Listen: clients that stop reading can be dropped only beneath TLS.
 func (s *Server) Serve(ctx context.Context, publicPort net.Listener, jobs ...func(context.Context)) error {
 	adminPort, err := new(net.ListenConfig).Listen(ctx, "tcp", s.config.AdminAddr)
 	if err != nil {
@@ -94,8 +97,8 @@ func (s *Server) Serve(ctx context.Context, publicPort net.Listener, jobs ...fun
 	slog.Info("listening", "addr", publicPort.Addr().String(), "admin", adminPort.Addr().String())
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serve(s.HTTP, publicPort) })
-	group.Go(func() error { return serve(admin, adminPort) })
+	group.Go(func() error { return serve(s.HTTP, DropStalled(publicPort, s.patience)) })
+	group.Go(func() error { return serve(admin, DropStalled(adminPort, s.patience)) })
 	for _, job := range jobs {
 		group.Go(func() error { job(ctx); return nil })
 	}
@@ -113,10 +116,10 @@ func (s *Server) Serve(ctx context.Context, publicPort net.Listener, jobs ...fun
 	return err
 }
 
+// newHTTPServer sets no WriteTimeout, which would cut a stream. DropStalled does its work.
 func newHTTPServer(c Config) *http.Server {
 	return &http.Server{
 		ReadTimeout:    c.HeaderTimeout,
-		WriteTimeout:   gate.MaxWait + time.Minute, // a backstop: request.deadline is the real bound
 		IdleTimeout:    c.KeepAlive,
 		MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
