@@ -42,7 +42,10 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	c.pool.Declare(d)
 	d.Duration(&c.sessionTTL, "session.ttl", 12*time.Hour, time.Millisecond, 30*24*time.Hour, "Lifetime of a new token.")
 	d.Bool(&c.cpuBounded, "cpu.bounded", true, "Hash at most one password a core at a time.")
-	c.cpu.DeclareQueue(d.Under("cpu"), time.Second)
+	d.Duration(&c.cpu.Wait, "cpu.wait", time.Second, 0, gate.MaxWait, "How long a log-in may wait for a core before it gets a 503. 0s means no waiting.")
+	// Two cores hash about 30 passwords in that second, so a longer queue would only hold memory.
+	d.Int(&c.cpu.QueueLimit, "cpu.queue_limit", 64, 0, gate.MaxLimit,
+		"The most log-ins that may wait for a core. Each holds a connection and its memory. Allow about 30 for each core. 0 is unlimited.")
 }
 
 // Run migrates the database and serves until ctx ends.

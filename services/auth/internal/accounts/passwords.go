@@ -48,7 +48,7 @@ func (s *Service) LogIn(ctx context.Context, name, password string) (string, err
 	var userID int64
 	hash := decoyHash
 	err := s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name = $1`, name).Scan(&userID, &hash)
+		return conn.QueryRow(ctx, `SELECT id, password_hash FROM users WHERE name = $1`, planAfresh, name).Scan(&userID, &hash)
 	})
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return "", err

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -17,6 +16,8 @@ var ErrBadToken = errors.New("the token is unknown, expired or logged out")
 
 // batchSize keeps each bulk statement well inside the statement timeout.
 const batchSize = 5000
+
+var demoAccounts = []string{"demo1", "demo2", "demo3", "demo4", "demo5", "demo6", "demo7", "demo8", "demo9"}
 
 // Session is a logged-in user.
 type Session struct {
@@ -31,35 +32,42 @@ func hashToken(token string) []byte {
 	return hash[:]
 }
 
-// Find returns the session of a token.
+// Find returns the session of a token. Here and in LogOut the expiry is not in the WHERE clause, where it
+// would let PostgreSQL choose the index of expiry times and read every live session.
 func (s *Service) Find(ctx context.Context, token string) (session Session, err error) {
+	var live bool
 	err = s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, `SELECT user_id, name, expires_at FROM sessions JOIN users ON id = user_id
-			WHERE token_hash = $1 AND expires_at > now()`, hashToken(token)).Scan(&session.UserID, &session.User, &session.ExpiresAt)
+		return conn.QueryRow(ctx, `SELECT user_id, (SELECT name FROM users WHERE id = user_id), expires_at, expires_at > now()
+			FROM sessions WHERE token_hash = $1`, planAfresh, hashToken(token)).Scan(&session.UserID, &session.User, &session.ExpiresAt, &live)
 	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = ErrBadToken
+	if err := requireLive(live, err); err != nil {
+		return Session{}, err
 	}
-	return session, err
+	return session, nil
 }
 
 // LogOut ends the session of a token.
 func (s *Service) LogOut(ctx context.Context, token string) error {
-	return s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		deleted, err := conn.Exec(ctx, `DELETE FROM sessions WHERE token_hash = $1`, hashToken(token))
-		if err == nil && deleted.RowsAffected() == 0 {
-			return ErrBadToken
-		}
-		return err
+	var live bool
+	err := s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, `DELETE FROM sessions WHERE token_hash = $1 RETURNING expires_at > now()`, planAfresh, hashToken(token)).Scan(&live)
 	})
+	return requireLive(live, err)
+}
+
+func requireLive(live bool, err error) error {
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && !live {
+		return ErrBadToken
+	}
+	return err
 }
 
 // Mint issues count tokens without a password, dealt in turn to the demo accounts.
 func (s *Service) Mint(ctx context.Context, count int) ([]string, error) {
 	var owners []int64
-	err := s.DB.Use(ctx, func(ctx context.Context, conn *pgx.Conn) (err error) {
-		rows, _ := conn.Query(ctx, `SELECT ids[1 + n % cardinality(ids)] FROM generate_series(0, $1::int - 1) AS n,
-			(SELECT array_agg(id ORDER BY id) AS ids FROM users WHERE name LIKE 'demo_') AS demo`, count) // CollectRows returns the error
+	err := s.byIndex(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
+		rows, _ := tx.Query(ctx, `SELECT ids[1 + n % cardinality(ids)] FROM generate_series(0, $1::int - 1) AS n,
+			(SELECT array_agg(id ORDER BY id) AS ids FROM users WHERE name = ANY ($2)) AS demo`, count, demoAccounts) // CollectRows returns the error
 		owners, err = pgx.CollectRows(rows, pgx.RowTo[int64])
 		return err
 	})
@@ -71,7 +79,7 @@ func (s *Service) Mint(ctx context.Context, count int) ([]string, error) {
 
 // issue makes a session for each of owners. One whose token nobody was given does no harm.
 func (s *Service) issue(ctx context.Context, owners []int64) (tokens []string, err error) {
-	err = s.DB.IdempotentTx(ctx, func(ctx context.Context, tx pgx.Tx) error {
+	err = s.byIndex(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		for batch := range slices.Chunk(owners, batchSize) {
 			hashes := make([][]byte, len(batch))
 			for i := range batch {
@@ -86,26 +94,4 @@ func (s *Service) issue(ctx context.Context, owners []int64) (tokens []string, e
 		return nil
 	})
 	return tokens, err
-}
-
-// Sweep deletes expired sessions until ctx ends. They are refused whether or not it has.
-func (s *Service) Sweep(ctx context.Context) {
-	const interval = 10 * time.Second
-	for ticks := time.Tick(interval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
-		sweep, cancel := context.WithTimeout(ctx, interval)
-		err := s.DB.Use(sweep, func(ctx context.Context, conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, `DELETE FROM sessions WHERE token_hash IN
-				(SELECT token_hash FROM sessions WHERE expires_at <= now() LIMIT $1 FOR UPDATE SKIP LOCKED)`, batchSize)
-			return err
-		})
-		cancel()
-		if err != nil && ctx.Err() == nil {
-			slog.WarnContext(ctx, "cannot delete expired sessions", "error", err)
-		}
-	}
 }
