@@ -134,6 +134,7 @@ services:
       <<: *wiring
       TOOLS_ADDR: ":8082"
       TOOLS_ADMIN_ADDR: ":9082"
+      TOOLS_ALLOWED_HOSTS: localhost,tools
       TOOLS_DATABASE_URL: *database
       TOOLS_CRM_URL: http://crm:8087
       TOOLS_FILES_PATH: /data/samples

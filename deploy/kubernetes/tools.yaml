@@ -22,6 +22,7 @@ spec:
           env:
             - {name: TOOLS_ADDR, value: ":8082"}
             - {name: TOOLS_ADMIN_ADDR, value: ":9082"}
+            - {name: TOOLS_ALLOWED_HOSTS, value: "localhost,tools"}
             - name: TOOLS_ADMIN_TOKEN
               valueFrom:
                 secretKeyRef: {name: headroom, key: admin-token}

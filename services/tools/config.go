@@ -33,6 +33,7 @@ func Gates() []gate.Spec {
 // Config is the service's settings. With nothing set, every fix is on and no fault is.
 type Config struct {
 	server       liveserver.Config
+	hosts        toolcall.Hosts
 	pool         livepool.Config
 	filesPath    string
 	storage      slowfs.Config
@@ -46,6 +47,7 @@ type Config struct {
 // Declare declares the settings.
 func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
+	c.hosts.Declare(d)
 	c.pool.Declare(d)
 	c.pool.NeverWrites = true
 

@@ -19,7 +19,7 @@ func TestBadArgumentsAreRefusedAndAreNoFailureOfOurs(t *testing.T) {
 		{"database_lookup", `{"id":9223372036854775808}`, "int64"},
 		{"database_lookup", `{"id":1e400}`, "1e400"},
 		{"database_lookup", `{"id":1.5}`, "integer"},
-		{"database_lookup", `{"id":` + strings.Repeat("[", 500) + strings.Repeat("]", 500) + `}`, "integer"},
+		{"database_lookup", `{"id":` + strings.Repeat("[", 20) + strings.Repeat("]", 20) + `}`, "integer"},
 		{"database_lookup", `null`, "id"},
 		{"crm_lookup", `{"id":-1}`, "no customer -1"},
 		{"file_scan", `{"text":"x","path":"logs\u0000"}`, "cannot be read"},

@@ -111,6 +111,7 @@ func (r *rig) post(body string, header http.Header) (status int, answer string) 
 	require.NoError(r.t, err)
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	maps.Copy(request.Header, header)
+	request.Host = header.Get("Host") // if empty, that of the URL
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(r.t, err)
 	defer response.Body.Close()

@@ -79,7 +79,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 		fileScan.Configure(c.fileScan)
 		crmLookup.Configure(c.crmLookup)
 	})
-	srv.Public.POST("/mcp", box.Handler())
+	srv.Public.POST("/mcp", box.Handler(c.hosts))
 	return srv.Run(ctx)
 }
 

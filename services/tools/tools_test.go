@@ -26,7 +26,7 @@ func TestEachToolIsListedAndDoesItsWork(t *testing.T) {
 
 	assert.JSONEq(t, `{"id":7,"name":"valve 7","on_hand":49}`, r.call("database_lookup", object{"id": 7}))
 	assert.JSONEq(t, `{"id":7,"name":"Ada","tier":"gold"}`, r.call("crm_lookup", object{"id": 7}))
-	assert.JSONEq(t, `{"files":4,"truncated":false,"matches":[{"file":"logs/payment.log","line":3,"text":"09:30:15 ERROR the queue is full"}]}`,
+	assert.JSONEq(t, `{"files":4,"skipped":0,"truncated":false,"matches":[{"file":"logs/payment.log","line":3,"text":"09:30:15 ERROR the queue is full"}]}`,
 		r.call("file_scan", object{"text": "queue is full"}))
 
 	assert.Equal(t, "there is no part 1001", r.call("database_lookup", object{"id": 1001}))
@@ -126,4 +126,12 @@ func TestTheEndpointRefusesOtherSitesAndLargeBodies(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, status)
 	status, _ = r.post(list+strings.Repeat(" ", 16<<10), nil)
 	assert.Equal(t, http.StatusRequestEntityTooLarge, status)
+}
+
+func TestTheSettingNamesTheAllowedHosts(t *testing.T) {
+	r := start(t, "TOOLS_ALLOWED_HOSTS=localhost,tools")
+	for host, want := range map[string]int{"tools:8082": http.StatusOK, "other.example": http.StatusForbidden} {
+		status, answer := r.post(`{"jsonrpc":"2.0","id":1,"method":"ping"}`, http.Header{"Host": {host}})
+		assert.Equal(t, want, status, answer)
+	}
 }

@@ -59,13 +59,14 @@ func (s Store) Lookup(ctx context.Context, q Query) (Part, error) {
 }
 
 // restrict has PostgreSQL itself refuse writes, and end the statement just before the deadline. At the
-// deadline the pool would end it, at the cost of the connection.
+// deadline the pool would end it, at the cost of the connection. It also rules out reading the whole
+// table: a plan that was made while the table was small would be kept after it had grown.
 func restrict(ctx context.Context, tx pgx.Tx) error {
 	var timeout *string // NULL keeps the pool's own
 	if at, ok := ctx.Deadline(); ok {
 		timeout = new(strconv.FormatInt(max(time.Until(at).Milliseconds()*19/20, 1), 10))
 	}
-	_, err := tx.Exec(ctx, `SELECT set_config('transaction_read_only', 'on', true),
+	_, err := tx.Exec(ctx, `SELECT set_config('transaction_read_only', 'on', true), set_config('enable_seqscan', 'off', true),
 		set_config('statement_timeout', coalesce($1, current_setting('statement_timeout')), true)`, timeout)
 	if err != nil {
 		return fmt.Errorf("restrict the transaction: %w", err)

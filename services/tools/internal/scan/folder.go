@@ -29,7 +29,7 @@ func OpenFolder(path string) (files fs.FS, release func(), err error) {
 		remove()
 		return nil, nil, fmt.Errorf("open the folder of file_scan: %w", err)
 	}
-	return root.FS(), func() { _ = root.Close(); remove() }, nil
+	return regularFiles{root}, func() { _ = root.Close(); remove() }, nil
 }
 
 func openOrFill(path string) (*os.Root, error) {

@@ -2,6 +2,7 @@
 package scan
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -29,6 +30,7 @@ type Query struct {
 // Report is what a scan found.
 type Report struct {
 	Files     int     `json:"files" jsonschema:"how many files were read"`
+	Skipped   int     `json:"skipped" jsonschema:"how many entries were not read: links, pipes, devices, and files or folders that were gone or unreadable"`
 	Matches   []Match `json:"matches"`
 	Truncated bool    `json:"truncated" jsonschema:"there were over 100 matches, or a file was read only to its first MiB"`
 }
@@ -46,7 +48,7 @@ type Scanner struct {
 	Files func(context.Context) fs.FS
 }
 
-// Scan reads the regular files at or under q.Path, in the order of their names.
+// Scan reads the regular files at or under q.Path, in the order of their names, and counts what it skips.
 func (s Scanner) Scan(ctx context.Context, q Query) (Report, error) {
 	start := path.Clean(cmp.Or(q.Path, "."))
 	if !fs.ValidPath(start) {
@@ -57,15 +59,26 @@ func (s Scanner) Scan(ctx context.Context, q Query) (Report, error) {
 	}
 	files, report := s.Files(ctx), Report{Matches: []Match{}}
 	err := fs.WalkDir(files, start, func(name string, entry fs.DirEntry, err error) error {
-		if err := cmp.Or(err, ctx.Err()); err != nil || !entry.Type().IsRegular() {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil, entry.IsDir():
+		case entry.Type().IsRegular():
+			err = report.add(files, name, q.Text)
+		default:
+			report.Skipped++
+		}
+		unreadable, is := errors.AsType[*fs.PathError](err)
+		if !is {
 			return err
 		}
-		return report.add(files, name, q.Text)
+		if name == start && !errors.Is(err, errSpecial) {
+			// os.Root has no error value for a link that leads outside, so the cause is passed on in words.
+			return problem.New(http.StatusNotFound, "%.80q cannot be read in the sample folder: %v", q.Path, unreadable.Err)
+		}
+		report.Skipped++
+		return nil
 	})
-	// os.Root has no error value for a link that leads outside, so the cause is passed on in words.
-	if bad, ok := errors.AsType[*fs.PathError](err); ok && bad.Path == start {
-		return Report{}, problem.New(http.StatusNotFound, "%.80q cannot be read in the sample folder: %v", q.Path, bad.Err)
-	}
 	return report, err
 }
 
@@ -83,17 +96,17 @@ func (r *Report) add(files fs.FS, name, text string) error {
 		content, r.Truncated = content[:maxFileBytes], true
 	}
 	r.Files++
-	number := 0
-	for line := range strings.Lines(string(content)) {
+	number, wanted := 0, []byte(text)
+	for line := range bytes.Lines(content) {
 		number++
-		if !strings.Contains(line, text) {
+		if !bytes.Contains(line, wanted) {
 			continue
 		}
 		if len(r.Matches) == maxMatches {
 			r.Truncated = true
 			return fs.SkipAll
 		}
-		r.Matches = append(r.Matches, Match{name, number, fmt.Sprintf("%.200s", strings.TrimRight(line, "\r\n"))})
+		r.Matches = append(r.Matches, Match{strings.ToValidUTF8(name, "\uFFFD"), number, fmt.Sprintf("%.200s", bytes.TrimRight(line, "\r\n"))})
 	}
 	return nil
 }

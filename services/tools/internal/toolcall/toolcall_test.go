@@ -48,7 +48,7 @@ func newRig(t *testing.T) *rig {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	router.HandleMethodNotAllowed = true
-	router.POST("/mcp", s.Handler())
+	router.POST("/mcp", s.Handler("localhost"))
 	web := httptest.NewServer(router)
 	t.Cleanup(web.Close)
 	r.url = web.URL + "/mcp"
