@@ -55,6 +55,6 @@ func (c chosenParts) Lookup(ctx context.Context, token string) (sessions.Session
 
 // Place also gives the request the timeout that is in force, where the reference's routes give a fixed one.
 func (c chosenParts) Place(ctx context.Context, request store.Request) (store.Order, error) {
-	request.ChargeTimeout = c.config().shop.Dependency("payment").Timeout
+	request.ChargeTimeout = c.config().dependencies.Of("payment").Timeout
 	return c.parts.Checkout().Place(ctx, request)
 }

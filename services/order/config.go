@@ -7,6 +7,7 @@ import (
 	"headroom/services/labkit/adaptive"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/order/internal/dependencies"
 	"headroom/services/order/internal/priority"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
@@ -32,8 +33,8 @@ var (
 // Gates lists the service's gates.
 func Gates() []gate.Spec {
 	gates := slices.Concat(liveserver.Gates, []gate.Spec{dbpool.Config{}.Gate()})
-	for _, name := range service.Dependencies() {
-		gates = append(gates, outbound.Gate(name))
+	for _, row := range dependencies.Table {
+		gates = append(gates, outbound.Gate(row.Name))
 	}
 	return append(gates, summary.Gate, outboundGate, executorGate, sessionsGate, nativeGate, carriersGate)
 }
@@ -41,9 +42,10 @@ func Gates() []gate.Spec {
 // Config is the service's settings: the reference's, and those that choose a variant or inject a
 // fault. With nothing set, it behaves as the reference does.
 type Config struct {
-	server liveserver.Config
-	pool   livepool.Config
-	shop   service.Config
+	server       liveserver.Config
+	pool         livepool.Config
+	dependencies outbound.Configs
+	shop         service.Config
 
 	checkoutMode, sessionsMode, handoffMode string
 	reconcile, admitSummaries               bool
@@ -58,6 +60,7 @@ type Config struct {
 func (c *Config) Declare(d envconfig.Declarer) {
 	c.server.Declare(d, Port)
 	c.pool.Declare(d)
+	c.dependencies = dependencies.Table.Declare(d)
 	c.shop.Declare(d)
 
 	d.Choice(&c.checkoutMode, "checkout.mode", []string{"split_tx", "one_tx", "second_connection", "cancel_unknown", "retry_unkeyed"},

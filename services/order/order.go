@@ -62,7 +62,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 	// Calls can outlast their requests. They get the same time to finish.
 	grace, cancel := deadline.Outlive(ctx, c.server.ShutdownTimeout)
 	defer cancel()
-	defer resources.Drain(grace)
+	defer resources.Clients.Drain(grace)
 
 	shop, err := service.New(c.shop, resources)
 	if err != nil {

@@ -18,27 +18,28 @@ func liveResources(live *liveconfig.Live[Config], db dbpool.DB, gates *gate.Regi
 	shared, summaries := livegate.New(gates.Add(outboundGate)), livegate.New(gates.Add(summary.Gate))
 	adaptiveLimit := adaptive.New(gates.Add(outbound.Gate("payment")))
 
-	resources, clients := service.Resources{DB: db, Summaries: summaries}, map[string]*liveclient.Client{}
-	for _, name := range service.Dependencies() {
+	resources := service.Resources{DB: db, Clients: outbound.Clients{}, Dependencies: live.Get().dependencies, Summaries: summaries}
+	clients := map[string]*liveclient.Client{}
+	for name, config := range resources.Dependencies {
 		var wraps []func(*outbound.Client)
 		if name == "payment" {
 			wraps = append(wraps, adaptiveLimit.Wrap)
 		}
-		client, err := liveclient.New(name, live.Get().shop.Dependency(name), gates, append(wraps, liveclient.Behind(shared))...)
+		client, err := liveclient.New(name, *config, gates, append(wraps, liveclient.Behind(shared))...)
 		if err != nil {
 			return service.Resources{}, nil, err
 		}
-		resources.Clients, clients[name] = append(resources.Clients, client), client
+		resources.Clients[name], clients[name] = client, client
 	}
 
 	live.Watch(func(c Config) {
 		shared.Configure(c.outbound)
 		for name, client := range clients {
-			client.Configure(c.shop.Dependency(name))
+			client.Configure(c.dependencies.Of(name))
 		}
-		adaptiveLimit.Configure(c.adaptive, c.shop.Dependency("payment").Bulkhead)
+		adaptiveLimit.Configure(c.adaptive, c.dependencies.Of("payment").Bulkhead)
 		if c.admitSummaries {
-			summaries.Configure(c.shop.Summary.Admission(c.shop.Dependency))
+			summaries.Configure(c.shop.Summary.Admission(c.dependencies.Of))
 		} else {
 			summaries.Configure(gate.Config{})
 		}

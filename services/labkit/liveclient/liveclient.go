@@ -2,6 +2,7 @@
 package liveclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -40,11 +41,12 @@ func New(name string, c outbound.Config, gates *gate.Registry, wraps ...func(*ou
 	return client, nil
 }
 
-// Configure applies all of config but the URL to later calls. Calls of Configure must not overlap.
+// Configure applies all of config but the URL, the headers and the transport to later calls. Calls of Configure must not overlap.
 func (c *Client) Configure(config outbound.Config) {
 	c.bulkhead.Configure(config.Bulkhead)
 	next := *c.Current()
 	next.Timeout, next.Linger = config.Timeout, config.Linger
+	next.IdleTimeout = cmp.Or(config.IdleTimeout, next.IdleTimeout)
 	if config.Retry != c.config.Retry {
 		next.Retrier = outbound.NewRetrier(config.Retry)
 	}
@@ -70,6 +72,11 @@ func (c *Client) Get(ctx context.Context, path string, header http.Header) (outb
 // Do implements outbound.Caller.
 func (c *Client) Do(ctx context.Context, priority outbound.Priority, request outbound.Request) (outbound.Response, error) {
 	return c.Current().Do(ctx, priority, request)
+}
+
+// Stream implements outbound.Caller.
+func (c *Client) Stream(ctx context.Context, request outbound.Request) (*outbound.Stream, error) {
+	return c.Current().Stream(ctx, request)
 }
 
 // Admit implements outbound.Caller.

@@ -2,11 +2,8 @@ package outbound
 
 import (
 	"cmp"
-	"log/slog"
-	"sync/atomic"
 	"time"
 
-	"github.com/failsafe-go/failsafe-go/circuitbreaker"
 	"go.opentelemetry.io/otel/metric"
 
 	"headroom/services/platform/envconfig"
@@ -25,9 +22,9 @@ type BreakerConfig struct {
 func (c *BreakerConfig) declare(d envconfig.Declarer) {
 	d.Bool(&c.Enabled, "enabled", true, "Refuse calls at once while the dependency keeps failing.")
 	d.Float(&c.FailureRate, "failure_rate", 0.5, 0.01, 1, "Share of failed calls in the window that opens the breaker.")
-	d.Int(&c.MinCalls, "min_calls", 20, 1, 10_000, "The breaker stays closed until its window has this many calls.")
+	d.Int(&c.MinCalls, "min_calls", 20, 1, 10_000, "Calls that the window needs before its share of failures counts. With fewer, the breaker opens when min_calls × failure_rate calls fail in a row, over a whole window or longer.")
 	d.Duration(&c.Window, "window", 3*time.Second, 100*time.Millisecond, gate.MaxWait, "The length of the window in which the breaker counts calls.")
-	d.Duration(&c.Delay, "delay", 2*time.Second, time.Millisecond, gate.MaxWait, "How long the breaker stays open before it tries a call again.")
+	d.Duration(&c.Delay, "delay", 2*time.Second, time.Millisecond, gate.MaxWait, "How long the breaker stays open before it tries a call again, unless Retry-After asks for longer.")
 }
 
 func (c BreakerConfig) withDefaults() BreakerConfig {
@@ -61,55 +58,4 @@ func (b *Breaker) circuitFor(p Priority) *circuit {
 		return b.own
 	}
 	return b.common
-}
-
-// circuit drives failsafe's circuit breaker by hand. Its executor counts every call as a success or
-// a failure, but a caller who left is neither, and a permit may never be used at all.
-type circuit struct {
-	circuitbreaker.CircuitBreaker[any]
-	enabled bool
-	meter   *gate.Meter
-	probing atomic.Bool
-}
-
-func newCircuit(name string, c BreakerConfig, meter *gate.Meter) *circuit {
-	builder := circuitbreaker.NewBuilder[any]().
-		WithFailureRateThreshold(c.FailureRate, uint(c.MinCalls), c.Window).
-		WithDelay(c.Delay).
-		WithSuccessThreshold(1).
-		OnStateChanged(func(e circuitbreaker.StateChangedEvent) {
-			slog.Warn("breaker changed state", "resource", name, "from", e.OldState.String(), "to", e.NewState.String())
-		})
-	return &circuit{CircuitBreaker: builder.Build(), enabled: c.Enabled, meter: meter}
-}
-
-// allow lets every call through a closed circuit. Once an open one has waited its delay, it lets
-// through one probe at a time, which must be ended with endProbe.
-func (c *circuit) allow() (probe bool, err error) {
-	if c.IsClosed() {
-		return false, nil
-	}
-	if c.RemainingDelay() > 0 || !c.probing.CompareAndSwap(false, true) {
-		return false, c.meter.Refuse(gate.BreakerOpen)
-	}
-	if c.IsOpen() && c.RemainingDelay() == 0 {
-		c.HalfOpen()
-	}
-	return true, nil
-}
-
-func (c *circuit) endProbe() { c.probing.Store(false) }
-
-func (c *circuit) record(outcome Outcome, probe bool) {
-	// A call that began before the breaker opened must not be taken for the probe.
-	if !c.enabled || !probe && !c.IsClosed() {
-		return
-	}
-	switch outcome {
-	case Answered:
-		c.RecordSuccess()
-	case Shed, Failed, TimedOut:
-		c.RecordFailure()
-	case PastDeadline, CallerLeft:
-	}
 }

@@ -8,12 +8,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"strings"
 	"time"
-
-	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 
 	"headroom/services/platform/gate"
 )
@@ -36,6 +32,7 @@ type Bulkhead interface {
 type Caller interface {
 	Get(ctx context.Context, path string, header http.Header) (Response, error)
 	Do(context.Context, Priority, Request) (Response, error)
+	Stream(context.Context, Request) (*Stream, error)
 	Admit(context.Context, Priority) (context.Context, *Permit, error)
 	Drain(context.Context)
 }
@@ -47,9 +44,11 @@ type Client struct {
 	Bulkhead        Bulkhead
 	Breaker         *Breaker
 	Timeout, Linger time.Duration
+	IdleTimeout     time.Duration
 	HTTP            *http.Client
 
-	name, url  string
+	name       string
+	endpoint   endpoint
 	meter      *gate.Meter
 	counts     *counts
 	background *background
@@ -60,8 +59,13 @@ func New(name string, c Config, gates *gate.Registry) (*Client, error) {
 	if gates == nil {
 		return nil, fmt.Errorf("the client of %s needs a gate.Registry", name)
 	}
-	if err := checkURL(c.URL); err != nil {
-		return nil, fmt.Errorf("the URL of %s: %w", name, err)
+	endpoint, err := newEndpoint(c)
+	if err != nil {
+		return nil, fmt.Errorf("%s's %w", name, err)
+	}
+	httpClient, err := newHTTPClient(name, c)
+	if err != nil {
+		return nil, fmt.Errorf("%s's transport: %w", name, err)
 	}
 	meter := gates.Add(Gate(name))
 	breaker, err := NewBreaker(name, c.Breaker, meter)
@@ -69,41 +73,21 @@ func New(name string, c Config, gates *gate.Registry) (*Client, error) {
 		return nil, err
 	}
 	client := &Client{
-		Retrier:  NewRetrier(c.Retry),
-		Bulkhead: gate.New(meter, c.Bulkhead),
-		Breaker:  breaker,
-		Timeout:  cmp.Or(max(c.Timeout, 0), defaults.Timeout),
-		Linger:   c.Linger,
-		HTTP:     newHTTPClient(name),
+		Retrier:     NewRetrier(c.Retry),
+		Bulkhead:    gate.New(meter, c.Bulkhead),
+		Breaker:     breaker,
+		Timeout:     cmp.Or(max(c.Timeout, 0), defaults.Timeout),
+		Linger:      c.Linger,
+		IdleTimeout: cmp.Or(max(c.IdleTimeout, 0), defaults.IdleTimeout),
+		HTTP:        httpClient,
 
 		name:       name,
-		url:        strings.TrimSuffix(c.URL, "/"),
+		endpoint:   endpoint,
 		meter:      meter,
 		counts:     &counts{},
 		background: newBackground(),
 	}
 	return client, client.counts.report(name)
-}
-
-func newHTTPClient(name string) *http.Client {
-	spanName := func(_ string, r *http.Request) string { return r.Method + " " + name }
-	return &http.Client{
-		Transport:     otelhttp.NewTransport(newTransport(), otelhttp.WithSpanNameFormatter(spanName)),
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
-func newTransport() *http.Transport {
-	return &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 5 * time.Second,
-		ForceAttemptHTTP2:   true,
-		// The default of 2 would close most connections after one call. MaxConnsPerHost stays unset,
-		// because it queues without a bound or a metric: that is the bulkhead's job.
-		MaxIdleConnsPerHost: 256,
-		// Under the server's keep-alive, so that we never send on a connection that it is closing.
-		IdleConnTimeout: 15 * time.Second,
-	}
 }
 
 // Get takes a permit, calls and gives the permit back, retrying as configured. No permit is held
@@ -122,8 +106,13 @@ func (c *Client) Do(ctx context.Context, priority Priority, request Request) (Re
 		defer permit.Release()
 		return permit.Send(ctx, request)
 	})
+	return response, c.countShed(err)
+}
+
+// countShed returns err. The dependency's 503 or 429 becomes our 503, so it counts as ours do.
+func (c *Client) countShed(err error) error {
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Outcome == Shed {
-		_ = c.meter.Refuse(gate.Unavailable) // the dependency's 503 becomes ours, so it counts as ours do
+		_ = c.meter.Refuse(gate.Unavailable)
 	}
-	return response, err
+	return err
 }

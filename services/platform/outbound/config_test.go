@@ -21,7 +21,7 @@ func TestAPartialConfigTakesTheDefaults(t *testing.T) {
 
 func TestWhatHasNoDefaultIsNamed(t *testing.T) {
 	_, err := New("payment", Config{}, newGates(t))
-	assert.ErrorContains(t, err, "the URL of payment: must be an http or https URL")
+	assert.ErrorContains(t, err, "payment's URL: must be an http or https URL")
 	_, err = New("payment", Config{URL: "http://127.0.0.1"}, nil)
 	assert.ErrorContains(t, err, "gate.Registry")
 }

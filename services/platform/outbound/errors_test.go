@@ -16,11 +16,14 @@ func TestNoErrorHoldsAPartOfTheURLsSecret(t *testing.T) {
 		assert.NotRegexp(t, "xxx|yyy|zzz", err.Error())
 	}
 	withDependency(t, Config{}, func(t *testing.T, d *dependency) {
-		d.url = "http://xxx:yyy%40zzz@" + d.url[len("http://"):]
-		require.NoError(t, checkURL(d.url))
-		_, err := d.Get(t.Context(), "/drop", nil)
-		require.Error(t, err)
-		assert.NotRegexp(t, "xxx|yyy|zzz", err.Error())
+		var err error
+		d.endpoint, err = newEndpoint(Config{URL: "http://xxx:yyy%40zzz@127.0.0.1?key=xxx", Headers: "X-Key: yyy"})
+		require.NoError(t, err)
+		for _, path := range []string{"/drop", "/bad-escape-%"} {
+			_, err = d.Get(t.Context(), path, nil)
+			require.Error(t, err)
+			assert.NotRegexp(t, "xxx|yyy|zzz", err.Error())
+		}
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 
 const scope = "headroom/outbound"
 
-var outcomes = [...]Outcome{Answered, Shed, Failed, TimedOut, PastDeadline, CallerLeft}
+var outcomes = [...]Outcome{Answered, Refused, Shed, Failed, TimedOut, PastDeadline, CallerLeft}
 
 // counts has a counter for every outcome, so that all are reported from zero.
 type counts struct {

@@ -8,7 +8,7 @@ import (
 	"headroom/services/platform/deadline"
 )
 
-// background holds the calls that may outlast their callers, and the means to end them.
+// background holds the streams and the calls that may outlast their callers, and the means to end them.
 type background struct {
 	calls    sync.WaitGroup
 	starting sync.Mutex // a WaitGroup must not grow from zero during a Wait
@@ -21,6 +21,18 @@ func newBackground() *background {
 	return &background{open: open, hangUp: hangUp}
 }
 
+// add makes Drain wait for a call until done, and call hangUp if it runs out of time.
+func (b *background) add(hangUp func()) (done func()) {
+	b.starting.Lock()
+	defer b.starting.Unlock()
+	b.calls.Add(1)
+	stop := context.AfterFunc(b.open, hangUp)
+	return func() {
+		stop()
+		b.calls.Done()
+	}
+}
+
 type result struct {
 	response Response
 	err      error
@@ -31,13 +43,11 @@ type result struct {
 func (p *Permit) start(waiting, wanted context.Context, linger time.Duration, request Request) <-chan result {
 	answer := make(chan result)
 	p.users.Add(1)
-	b := p.client.background
-	b.starting.Lock()
-	defer b.starting.Unlock()
-	b.calls.Go(func() {
-		connected, hangUp := deadline.Outlive(wanted, linger)
+	connected, hangUp := deadline.Outlive(wanted, linger)
+	done := p.client.background.add(hangUp)
+	go func() {
+		defer done()
 		defer hangUp()
-		defer context.AfterFunc(b.open, hangUp)()
 
 		response, err := p.call(wanted, connected, request)
 		p.leave()
@@ -48,12 +58,12 @@ func (p *Permit) start(waiting, wanted context.Context, linger time.Duration, re
 				request.Late(response, err)
 			}
 		}
-	})
+	}()
 	return answer
 }
 
-// Drain waits for the calls that have outlasted their callers, and hangs up on them if ctx ends
-// first. Call it at shutdown: no such call can begin until it returns.
+// Drain waits for streams and for the calls that have outlasted their callers, and hangs up on them if
+// ctx ends first. Call it at shutdown: no such call can begin until it returns.
 func (c *Client) Drain(ctx context.Context) {
 	b := c.background
 	defer context.AfterFunc(ctx, b.hangUp)()

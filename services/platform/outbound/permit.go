@@ -40,6 +40,15 @@ func (p *Permit) Release() {
 	}
 }
 
+// passProbe closes the breaker if this call is its probe. A stream does so at its first bytes, or
+// every other call would be refused until it ended.
+func (p *Permit) passProbe() {
+	if p.probe.Swap(false) {
+		p.circuit.record(ending{outcome: Answered}, true)
+		p.circuit.endProbe()
+	}
+}
+
 func (p *Permit) leave() {
 	if p.users.Add(-1) > 0 {
 		return

@@ -52,11 +52,12 @@ func NewRetrier(c RetryConfig) *Retrier {
 	return &Retrier{config: c, policy: builder.Build(), tokens: maxRetryTokens}
 }
 
-// retryable leaves out our own rejections and the dependency's 503. Both say "too much load", and
-// our caller gets the Retry-After.
+// retryable leaves out our own rejections, the dependency's 503 and 429, and any failure with a
+// Retry-After. Each says "too much load". Our caller gets the Retry-After, and waits without holding
+// anything of ours.
 func retryable(_ Response, err error) bool {
 	failure, ok := errors.AsType[*Failure](err)
-	return ok && (failure.Outcome == Failed || failure.Outcome == TimedOut) && !errors.Is(err, errBudgetSpent)
+	return ok && (failure.Outcome == Failed || failure.Outcome == TimedOut) && failure.RetryAfter == 0 && !errors.Is(err, errBudgetSpent)
 }
 
 func (r *Retrier) run(ctx context.Context, count *counts, attempt func() (Response, error)) (Response, error) {

@@ -5,28 +5,32 @@ import (
 	"context"
 	"net/http"
 
+	"headroom/services/order/internal/dependencies"
 	"headroom/services/order/internal/service"
 	"headroom/services/order/internal/store"
 	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/envconfig"
 	"headroom/services/platform/httpserver"
+	"headroom/services/platform/outbound"
 	"headroom/services/platform/telemetry"
 )
 
 func main() { httpserver.Main("order", (*config).declare, run) }
 
 type config struct {
-	server    httpserver.Config
-	telemetry telemetry.Config
-	pool      dbpool.Config
-	shop      service.Config
+	server       httpserver.Config
+	telemetry    telemetry.Config
+	pool         dbpool.Config
+	dependencies outbound.Configs
+	shop         service.Config
 }
 
 func (c *config) declare(d envconfig.Declarer) {
 	c.server.Declare(d, service.Port)
 	c.telemetry.Declare(d)
 	c.pool.Declare(d)
+	c.dependencies = dependencies.Table.Declare(d)
 	c.shop.Declare(d)
 }
 
@@ -55,16 +59,17 @@ func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 		return db.Leaks.List(), nil
 	}))
 
-	resources, err := service.NewResources(c.shop, db, srv.Gates)
+	clients, err := outbound.NewClients(c.dependencies, srv.Gates)
 	if err != nil {
 		return err
 	}
-	// Calls can outlast their requests. They get the same time to finish.
+	// Calls can outlast their requests. They get the same time to finish, and the pool closes
+	// only afterwards, so that a late answer can be recorded.
 	grace, cancel := deadline.Outlive(ctx, c.server.ShutdownTimeout)
 	defer cancel()
-	defer resources.Drain(grace)
+	defer clients.Drain(grace)
 
-	shop, err := service.New(c.shop, resources)
+	shop, err := service.New(c.shop, service.NewResources(c.shop, db, clients, c.dependencies, srv.Gates))
 	if err != nil {
 		return err
 	}

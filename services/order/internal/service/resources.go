@@ -1,8 +1,6 @@
 package service
 
 import (
-	"context"
-
 	"headroom/services/order/internal/summary"
 	"headroom/services/platform/dbpool"
 	"headroom/services/platform/gate"
@@ -12,32 +10,18 @@ import (
 // Resources are the scarce things that the shop's parts share, each behind its limit.
 type Resources struct {
 	DB dbpool.DB
-	// Clients has one client for each of Dependencies, in that order.
-	Clients []outbound.Caller
+	// Clients has a client for each dependency, and Dependencies the settings that it started with.
+	Clients      outbound.Clients
+	Dependencies outbound.Configs
 	// Summaries admits a summary before any of its calls.
 	Summaries gate.Limiter
 }
 
-// NewResources puts a client for each dependency, and the limit on summaries, beside the database.
-func NewResources(c Config, db dbpool.DB, gates *gate.Registry) (Resources, error) {
-	r := Resources{DB: db, Summaries: gate.New(gates.Add(summary.Gate), c.Summary.Admission(c.Dependency))}
-	for _, name := range Dependencies() {
-		client, err := outbound.New(name, c.Dependency(name), gates)
-		if err != nil {
-			return Resources{}, err
-		}
-		r.Clients = append(r.Clients, client)
-	}
-	return r, nil
+// NewResources puts the limit on summaries beside the database and the clients.
+func NewResources(c Config, db dbpool.DB, clients outbound.Clients, dependencies outbound.Configs, gates *gate.Registry) Resources {
+	summaries := gate.New(gates.Add(summary.Gate), c.Summary.Admission(dependencies.Of))
+	return Resources{DB: db, Clients: clients, Dependencies: dependencies, Summaries: summaries}
 }
 
 // Client returns the client of a row in the table of dependencies.
-func (r Resources) Client(name string) outbound.Caller { return r.Clients[index(name)] }
-
-// Drain waits for the calls that have outlasted their requests, until ctx ends. A late answer to a
-// charge is recorded, so close the pool only afterwards.
-func (r Resources) Drain(ctx context.Context) {
-	for _, client := range r.Clients {
-		client.Drain(ctx)
-	}
-}
+func (r Resources) Client(name string) outbound.Caller { return r.Clients.Of(name) }

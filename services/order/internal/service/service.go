@@ -1,5 +1,4 @@
-// Package service wires the shop's parts together: checkout, sessions, summaries and a client for
-// each dependency.
+// Package service wires the shop's parts together: checkout, sessions and summaries.
 package service
 
 import (
@@ -39,7 +38,7 @@ func New(c Config, resources Resources) (_ *Service, err error) {
 		Sessions:      &sessions.SingleFlight{Cache: s.Users},
 		Checkout:      checkout.SplitTx{DB: s.DB, Payments: s.Payments},
 		Summaries:     &summary.Service{DB: s.DB, Admission: s.Summaries, Client: s.Client},
-		ChargeTimeout: c.Dependency("payment").Timeout,
+		ChargeTimeout: s.Dependencies.Of("payment").Timeout,
 	}
 	return s, nil
 }
