@@ -18,6 +18,8 @@ type Config struct {
 	Name string
 	// NeverWrites is for a service that a read-only database serves as well as any.
 	NeverWrites bool
+	// MigrationWait is how long Migrate waits for a lock.
+	MigrationWait time.Duration
 
 	Size, MinIdle            int
 	AcquireTimeout           time.Duration
@@ -37,6 +39,7 @@ func (c Config) withDefaults() Config {
 	c.StatementTimeout = max(positiveOr(c.StatementTimeout, defaults.StatementTimeout), time.Millisecond)
 	c.ValidationTimeout = positiveOr(c.ValidationTimeout, defaults.ValidationTimeout)
 	c.Lifetime = positiveOr(c.Lifetime, defaults.Lifetime)
+	c.MigrationWait = positiveOr(c.MigrationWait, defaults.MigrationWait)
 	c.LifetimeJitter = max(c.LifetimeJitter, 0)
 	return c
 }
@@ -46,9 +49,10 @@ func positiveOr[T int | time.Duration](value, fallback T) T { return cmp.Or(max(
 // Gate describes the pool's gate.
 func (c Config) Gate() gate.Spec { return gate.Spec{Name: cmp.Or(c.Name, "db"), Kind: gate.Pool} }
 
-// Declare declares database.url and the pool.* settings.
+// Declare declares the database.* and pool.* settings.
 func (c *Config) Declare(d envconfig.Declarer) {
 	d.Startup().Text(&c.URL, "database.url", "", checkURL, "PostgreSQL connection URL. Required.")
+	d.Startup().Duration(&c.MigrationWait, "database.migration_wait", 30*time.Second, time.Second, 24*time.Hour, "How long the start waits for a locked table, or for another replica's migration, before the service exits.")
 	d = d.Under("pool")
 	d.Int(&c.Size, "size", 32, 1, MaxSize, "The largest number of database connections in the pool.")
 	d.Int(&c.MinIdle, "min_idle", 8, 0, MaxSize, "Idle connections to keep ready, as far as the size allows.")

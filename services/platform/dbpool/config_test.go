@@ -3,6 +3,7 @@ package dbpool
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -15,7 +16,7 @@ import (
 func TestAURLAloneGivesAWorkingPool(t *testing.T) {
 	url := testdb.URL(t)
 	want := Config{
-		URL: url, Size: 32, AcquireTimeout: defaults.AcquireTimeout, Lifetime: defaults.Lifetime,
+		URL: url, Size: 32, AcquireTimeout: defaults.AcquireTimeout, Lifetime: defaults.Lifetime, MigrationWait: 30 * time.Second,
 		StatementTimeout: defaults.StatementTimeout, ValidationTimeout: defaults.ValidationTimeout,
 	}
 	assert.Equal(t, want, Config{URL: url}.withDefaults())

@@ -32,15 +32,19 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 const addNote = "-- +goose Up\nSELECT nextval('attempts');\nALTER TABLE items ADD COLUMN note text;\n"
 
 func migrateOne(t *testing.T, url, text string) error {
-	return Migrate(t.Context(), "test", Config{URL: url}, fstest.MapFS{"migrations/00001_note.sql": {Data: []byte(text)}})
+	return migrateWithin(t, 1000*time.Second, url, text)
+}
+
+func migrateWithin(t *testing.T, wait time.Duration, url, text string) error {
+	return Migrate(t.Context(), "test", Config{URL: url, MigrationWait: wait}, fstest.MapFS{"migrations/00001_note.sql": {Data: []byte(text)}})
 }
 
 // withLongReader returns a pool on a database in which an open transaction has read the table items.
-// It changes the limits of every migration, so its tests are not parallel.
-func withLongReader(t *testing.T, attempts int) (_ *Pool, url string, reader pgx.Tx) {
-	usualAttempts, usualPause := lockAttempts, lockPause
-	t.Cleanup(func() { lockAttempts, lockPause = usualAttempts, usualPause })
-	lockAttempts, lockPause = attempts, time.Millisecond
+// It changes the pause of every migration, so its tests are not parallel.
+func withLongReader(t *testing.T) (_ *Pool, url string, reader pgx.Tx) {
+	usual := lockPause
+	t.Cleanup(func() { lockPause = usual })
+	lockPause = time.Millisecond
 
 	url = testdb.URL(t)
 	conn, err := pgx.Connect(t.Context(), url)
@@ -54,7 +58,7 @@ func withLongReader(t *testing.T, attempts int) (_ *Pool, url string, reader pgx
 }
 
 func TestReadsAreAnsweredWhileAMigrationWaits(t *testing.T) {
-	p, url, reader := withLongReader(t, 1000)
+	p, url, reader := withLongReader(t)
 	done := make(chan error, 1)
 	go func() { done <- migrateOne(t, url, addNote) }()
 	for range 3 {
@@ -70,9 +74,9 @@ func TestReadsAreAnsweredWhileAMigrationWaits(t *testing.T) {
 }
 
 func TestAMigrationIsRepeatedOnlyIfALockTimeoutRolledItBackAndNotForEver(t *testing.T) {
-	p, url, _ := withLongReader(t, 3)
+	p, url, _ := withLongReader(t)
 	attempts := func() int { return number(t, p, "SELECT last_value FROM attempts") }
-	assert.ErrorContains(t, migrateOne(t, url, addNote), "00001_note.sql got no lock in 3 attempts")
+	assert.ErrorContains(t, migrateWithin(t, 3*time.Second, url, addNote), "00001_note.sql got no lock in 3 attempts")
 	assert.Equal(t, 3, attempts())
 	assert.ErrorContains(t, migrateOne(t, url, "-- +goose Up\nSELECT nextval('attempts');\nSELECT 1/0;\n"), "division by zero")
 	assert.Equal(t, 4, attempts())
@@ -81,7 +85,7 @@ func TestAMigrationIsRepeatedOnlyIfALockTimeoutRolledItBackAndNotForEver(t *test
 }
 
 func TestAnIndexThatIsBuiltConcurrentlyWaitsWithoutATimeout(t *testing.T) {
-	p, url, reader := withLongReader(t, 1)
+	p, url, reader := withLongReader(t)
 	done := make(chan error, 1)
 	go func() {
 		done <- migrateOne(t, url, "-- +goose NO TRANSACTION\n-- +goose Up\nCREATE INDEX CONCURRENTLY ON items (n);\n")
@@ -93,4 +97,29 @@ func TestAnIndexThatIsBuiltConcurrentlyWaitsWithoutATimeout(t *testing.T) {
 	require.NoError(t, reader.Commit(t.Context()))
 	require.NoError(t, <-done)
 	assert.Equal(t, 1, number(t, p, "SELECT count(*) FROM pg_index WHERE indrelid = 'items'::regclass AND indisvalid"))
+}
+
+func TestAStartGivesUpOnTheLocksOfGooseAndNamesThem(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ blocker, want string }{
+		"history":    {"BEGIN; LOCK test_migrations", "for the table test_migrations;"},
+		"lock table": {"BEGIN; LOCK test_migrations_lock", "test_migrations_lock"},
+		"lease":      {"UPDATE test_migrations_lock SET locked = true, lease_expires_at = now() + interval '1 hour'", "for its turn in test_migrations_lock"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			url := testdb.URL(t)
+			require.NoError(t, migrateOne(t, url, createItems))
+			conn, err := pgx.Connect(t.Context(), url)
+			require.NoError(t, err)
+			defer conn.Close(context.Background())
+			for _, sql := range []string{"DROP TABLE items; DELETE FROM test_migrations WHERE version_id = 1", c.blocker} {
+				_, err = conn.Exec(t.Context(), sql)
+				require.NoError(t, err)
+			}
+			err = migrateWithin(t, 2*time.Second, url, createItems)
+			assert.ErrorContains(t, err, "waited 2s (database.migration_wait)")
+			assert.ErrorContains(t, err, c.want)
+		})
+	}
 }

@@ -37,9 +37,11 @@ func (t tracer) TraceConnectEnd(ctx context.Context, data pgx.TraceConnectEndDat
 type beganKey struct{}
 
 func (t tracer) TraceQueryStart(ctx context.Context, conn *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
+	*statementsBegun(conn)++
 	return t.Tracer.TraceQueryStart(context.WithValue(ctx, beganKey{}, time.Now()), conn, data)
 }
 
 func (t tracer) TraceBatchStart(ctx context.Context, conn *pgx.Conn, data pgx.TraceBatchStartData) context.Context {
+	*statementsBegun(conn)++
 	return t.Tracer.TraceBatchStart(context.WithValue(ctx, beganKey{}, time.Now()), conn, data)
 }

@@ -33,23 +33,25 @@ type DB interface {
 // Use lends fn a connection. A full pool, a lost connection, a statement timeout and a read-only server
 // all come back as a *gate.Rejection, so use Tx for any write whose outcome the caller must know.
 //
-// Here and in Tx, statements run at READ COMMITTED, whatever the database's default.
+// Here and in Tx, statements run at READ COMMITTED, whatever the database's default. If a column's
+// type has changed under a prepared statement, and nothing is written yet, fn runs again from its start.
+// So it must do nothing outside the database that cannot be done twice.
 func (p *Pool) Use(ctx context.Context, fn func(context.Context, *pgx.Conn) error) error {
 	if p.sharedSessions { // only a transaction can carry the timeout and the isolation level
 		return p.IdempotentTx(ctx, func(ctx context.Context, tx pgx.Tx) error { return fn(ctx, tx.Conn()) })
 	}
-	return p.lend(ctx, fn)
+	return p.lend(ctx, false, fn)
 }
 
 // Tx runs fn in a transaction, and commits if it returns nil. After any error but ErrCommitUnknown,
 // nothing was written.
 func (p *Pool) Tx(ctx context.Context, fn func(context.Context, pgx.Tx) error) error {
-	return p.lend(ctx, p.transaction(pgx.TxOptions{}, fn))
+	return p.lend(ctx, true, p.transaction(pgx.TxOptions{}, fn))
 }
 
 // TxWith is Tx with an isolation level or an access mode. A serialization failure is a *gate.Rejection.
 func (p *Pool) TxWith(ctx context.Context, options pgx.TxOptions, fn func(context.Context, pgx.Tx) error) error {
-	return p.lend(ctx, p.transaction(options, fn))
+	return p.lend(ctx, true, p.transaction(options, fn))
 }
 
 func (p *Pool) transaction(options pgx.TxOptions, fn func(context.Context, pgx.Tx) error) func(context.Context, *pgx.Conn) error {
@@ -99,7 +101,7 @@ func (p *Pool) IdempotentTx(ctx context.Context, fn func(context.Context, pgx.Tx
 	return err
 }
 
-func (p *Pool) lend(ctx context.Context, fn func(context.Context, *pgx.Conn) error) error {
+func (p *Pool) lend(ctx context.Context, rollsBack bool, fn func(context.Context, *pgx.Conn) error) error {
 	ctx, conn, slot, err := p.acquire(ctx)
 	if err != nil {
 		return err
@@ -109,14 +111,14 @@ func (p *Pool) lend(ctx context.Context, fn func(context.Context, *pgx.Conn) err
 		defer p.watchForLeak(ctx).Stop()
 	}
 
-	err = fn(ctx, conn)
+	err = rerunIfStale(ctx, conn, rollsBack, fn)
 	if err == nil || errors.Is(err, ErrCommitUnknown) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	if _, counted := errors.AsType[*gate.Rejection](err); counted {
 		return err
 	}
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); conn.IsClosed() || ok && passing.MatchString(pgErr.Code) {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); conn.IsClosed() || isStale(err) || ok && passing.MatchString(pgErr.Code) {
 		return p.unavailable(ctx, err)
 	}
 	return err
