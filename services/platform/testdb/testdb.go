@@ -24,8 +24,8 @@ func URL(t testing.TB) string {
 	require.True(t, err == nil && strings.HasPrefix(u.Scheme, "postgres"),
 		"set %s to a server on which the tests may create databases, such as postgres://user:password@127.0.0.1:5432/postgres", Variable)
 	name := "test_" + strings.ToLower(rand.Text())
-	Exec(t, server, "CREATE DATABASE " + name)
-	t.Cleanup(func() { Exec(t, server, "DROP DATABASE " + name + " WITH (FORCE)") })
+	Exec(t, server, "CREATE DATABASE "+name)
+	t.Cleanup(func() { Exec(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
 
 	query := u.Query()
 	query.Del("dbname")
@@ -42,4 +42,11 @@ func Exec(t testing.TB, database, statements string) {
 	defer conn.Close(context.Background())
 	_, err = conn.Exec(context.Background(), statements)
 	require.NoError(t, err)
+}
+
+// RowsRead returns a count that rises with each row that the transaction reads from a table.
+func RowsRead(t testing.TB, tx pgx.Tx) (rows int) {
+	t.Helper()
+	require.NoError(t, tx.QueryRow(t.Context(), `SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0))::bigint FROM pg_stat_xact_user_tables`).Scan(&rows))
+	return rows
 }

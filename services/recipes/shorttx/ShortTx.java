@@ -17,9 +17,10 @@ public record ShortTx(DataSource db) {
         UPDATE stock SET units = units - 1 WHERE sku IN (SELECT sku FROM created)""";
 
     // Changes only an order that is still pending, and gives back the stock of a declined one.
+    // The subquery keeps the planner off the index of pending orders, which it would read whole.
     private static final String SETTLE = """
         WITH settled AS (
-            UPDATE orders SET status = ? WHERE id = ? AND status = 'pending' RETURNING sku, status)
+            UPDATE orders SET status = ? WHERE id = ? AND status = (SELECT 'pending') RETURNING sku, status)
         UPDATE stock SET units = units + 1
         WHERE sku IN (SELECT sku FROM settled WHERE status = 'declined')""";
 

@@ -22,10 +22,11 @@ const (
 		UPDATE stock SET units = units - 1 WHERE sku IN (SELECT sku FROM created)`
 
 	// settleSQL changes only an order that is still pending, and gives back the stock of a declined one.
+	// The subquery keeps the planner off the index of pending orders, which it would read whole.
 	settleSQL = `
 		WITH settled AS (
 			UPDATE orders SET status = CASE WHEN $2 THEN 'paid' ELSE 'declined' END
-			WHERE id = $1 AND status = 'pending' RETURNING sku, status)
+			WHERE id = $1 AND status = (SELECT 'pending') RETURNING sku, status)
 		UPDATE stock SET units = units + 1
 		WHERE sku IN (SELECT sku FROM settled WHERE status = 'declined')`
 )

@@ -14,18 +14,35 @@ import (
 	"headroom/services/order/internal/store"
 )
 
+// trusted is how long we go by the answer that no order is pending.
+const trusted = 3 * time.Second
+
+// A sighting is the age of the oldest pending order at some time, or 0 if there was none.
+type sighting struct {
+	age time.Duration
+	at  time.Time
+}
+
+// ageNow is the oldest that a pending order can be by now. If there was none, one may have been placed just after.
+func (s sighting) ageNow() time.Duration {
+	since := time.Since(s.at)
+	if s.age == 0 && since < trusted {
+		return 0
+	}
+	return s.age + since
+}
+
 // ReportOldest keeps the metric headroom_orders_oldest_pending_seconds up to date until ctx ends. It
-// asks the database each second, so that a scrape never waits for a connection. The metric has no
-// value while the database does not answer, or after ctx has ended.
+// asks the database each second, so that a scrape never waits for a connection. While the pool is full
+// or the database does not answer, the metric grows from the last answer, so that its alert still fires.
 func (r *Reconciler) ReportOldest(ctx context.Context) {
-	var latest atomic.Pointer[time.Duration]
+	var latest atomic.Pointer[sighting]
+	latest.Store(&sighting{at: time.Now()})
 	meter := otel.Meter("headroom/checkout")
 	gauge, errGauge := meter.Float64ObservableGauge("headroom.orders.oldest_pending",
 		metric.WithUnit("s"), metric.WithDescription("Age of the oldest pending order. 0 if there is none."))
 	callback, errCallback := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		if age := latest.Load(); age != nil {
-			o.ObserveFloat64(gauge, age.Seconds())
-		}
+		o.ObserveFloat64(gauge, latest.Load().ageNow().Seconds())
 		return nil
 	}, gauge)
 	if err := errors.Join(errGauge, errCallback); err != nil {
@@ -34,21 +51,16 @@ func (r *Reconciler) ReportOldest(ctx context.Context) {
 	}
 	defer func() { _ = callback.Unregister() }()
 	for ticks := time.Tick(time.Second); ctx.Err() == nil; {
-		latest.Store(r.oldest(ctx))
+		query(ctx, r.DB, "find the oldest pending order", func(ctx context.Context, conn *pgx.Conn) error {
+			age, err := store.OldestPending(ctx, conn)
+			if err == nil {
+				latest.Store(&sighting{age, time.Now()})
+			}
+			return err
+		})
 		select {
 		case <-ctx.Done():
 		case <-ticks:
 		}
 	}
-}
-
-func (r *Reconciler) oldest(ctx context.Context) (known *time.Duration) {
-	query(ctx, r.DB, "find the oldest pending order", func(ctx context.Context, conn *pgx.Conn) error {
-		age, err := store.OldestPending(ctx, conn)
-		if err == nil {
-			known = &age
-		}
-		return err
-	})
-	return known
 }

@@ -28,15 +28,16 @@ func Record(ctx context.Context, db dbpool.DB, order store.Order, status store.S
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
+	var stands store.Status
 	err := db.Tx(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
-		status, err = store.Settle(ctx, tx, order.ID, status)
+		stands, err = store.Settle(ctx, tx, order.ID, status)
 		return err
 	})
 	if err != nil {
 		slog.WarnContext(ctx, "a payment's outcome was not recorded", "order", order.ID, "error", err)
 		return order
 	}
-	order.Status = status
+	order.Status = stands
 	return order
 }
 

@@ -60,10 +60,14 @@ func Find(ctx context.Context, q Querier, id, userID int64) (Order, error) {
 	return findOne(ctx, q, selectOrder+`WHERE id = $1 AND (user_id = nullif($2::bigint, 0) OR status = 'sample') ORDER BY sku COLLATE "C"`, id, userID)
 }
 
+// idByKey finds the order of user $1 that has one of the spellings $2, the earliest first. It looks each
+// one up by itself. Given = ANY ($2), the planner may think that a user has few orders, and read them all.
+const idByKey = `SELECT id FROM unnest($2::text[]) WITH ORDINALITY AS sent (spelling, place),
+	LATERAL (SELECT id FROM orders WHERE user_id = $1 AND idempotency_key = spelling LIMIT 1) AS found ORDER BY place LIMIT 1`
+
 // FindRepeat returns the order that an earlier request with the same user and key made.
 func FindRepeat(ctx context.Context, q Querier, r Request) (Order, error) {
-	order, err := findOne(ctx, q, selectOrder+`WHERE id = (SELECT id FROM orders WHERE user_id = $1 AND idempotency_key = ANY ($2)
-		ORDER BY array_position($2, idempotency_key) LIMIT 1) ORDER BY sku COLLATE "C"`, r.UserID, r.spellings)
+	order, err := findOne(ctx, q, selectOrder+`WHERE id = (`+idByKey+`) ORDER BY sku COLLATE "C"`, r.UserID, r.spellings)
 	if err == nil && !r.matches(order) {
 		return Order{}, ErrKeyReused
 	}

@@ -36,7 +36,7 @@ func ClaimOverdue(ctx context.Context, q Querier, limit int, lease time.Duration
 
 // Postpone hides an order from ClaimOverdue for the delay.
 func Postpone(ctx context.Context, conn *pgx.Conn, id int64, delay time.Duration) error {
-	_, err := conn.Exec(ctx, `UPDATE orders SET reconcile_at = now() + $2::interval WHERE id = $1 AND status = 'pending'`, id, delay)
+	_, err := conn.Exec(ctx, `UPDATE orders SET reconcile_at = now() + $2::interval WHERE id = $1 AND `+stillPending, id, delay)
 	return err
 }
 

@@ -10,6 +10,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
+// newID is the time in milliseconds, and then three digits that tell the orders of one millisecond apart.
+// A sequence alone goes back after a crash, a failover or a restore, and an address that a client holds
+// would then show another order. It stays below 2^53, which JavaScript reads exactly, until the year 2255.
+const newID = `floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint * 1000 + nextval(pg_get_serial_sequence('orders', 'id')) % 1000`
+
 // Reserve writes a pending order and takes its stock. If the request repeats an earlier one, it
 // writes nothing and returns that order, with fresh false.
 //
@@ -29,11 +34,11 @@ func ReservePriced(ctx context.Context, tx pgx.Tx, r Request, order Order) (_ Or
 		owned = max(owned, time.Until(deadline))
 	}
 	// A concurrent request with the same key waits here for our transaction to end.
-	err = tx.QueryRow(ctx, `INSERT INTO orders (user_id, status, total_cents, idempotency_key, reconcile_at)
-		SELECT $1::bigint, 'pending', $2::bigint, nullif($3, ''), now() + $4::interval
-		WHERE NOT EXISTS (SELECT FROM orders WHERE user_id = $1 AND idempotency_key = ANY ($5))
+	err = tx.QueryRow(ctx, `INSERT INTO orders (id, user_id, status, total_cents, idempotency_key, reconcile_at)
+		SELECT `+newID+`, $1::bigint, 'pending', $3::bigint, nullif($4, ''), now() + $5::interval
+		WHERE NOT EXISTS (`+idByKey+`)
 		ON CONFLICT (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
-		RETURNING id, charge_key`, r.UserID, order.TotalCents, r.Key, owned, r.spellings).Scan(&order.ID, &order.ChargeKey)
+		RETURNING id, charge_key`, r.UserID, r.spellings, order.TotalCents, r.Key, owned).Scan(&order.ID, &order.ChargeKey)
 	if errors.Is(err, pgx.ErrNoRows) {
 		order, err = FindRepeat(ctx, tx, r)
 		return order, false, err

@@ -7,11 +7,15 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// stillPending is for a statement that has the order's id. The subquery hides the value from the planner.
+// Given status = 'pending', it may think that few orders are, and read them all through their index.
+const stillPending = `status = (SELECT 'pending')`
+
 // Settle moves an order out of Pending, and gives its stock back unless it was paid. It is a
 // compare-and-set: if somebody else settled the order first it writes nothing. It returns the status
 // that now stands.
 func Settle(ctx context.Context, tx pgx.Tx, id int64, status Status) (Status, error) {
-	updated, err := tx.Exec(ctx, `UPDATE orders SET status = $2, reconcile_at = NULL WHERE id = $1 AND status = 'pending'`, id, status)
+	updated, err := tx.Exec(ctx, `UPDATE orders SET status = $2, reconcile_at = NULL WHERE id = $1 AND `+stillPending, id, status)
 	switch {
 	case err != nil:
 	case updated.RowsAffected() == 0:
