@@ -9,7 +9,6 @@ import (
 
 	"headroom/services/auth/internal/accounts"
 	"headroom/services/labkit/liveconfig"
-	"headroom/services/labkit/livegate"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/platform/dbpool"
@@ -65,7 +64,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) error {
 	defer db.Close()
 	srv.Ready = db.Ready
 
-	cpu := livegate.New(srv.Gates.Add(cpuGate))
+	cpu := newCores(srv.Gates.Add(cpuGate))
 	service := &accounts.Service{DB: db, CPU: cpu, TTL: func() time.Duration { return live.Get().sessionTTL }}
 	live.Watch(func(c Config) {
 		srv.Configure(c.server)

@@ -19,6 +19,10 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
+type neverFull struct{ gate.Limiter }
+
+func (neverFull) RefuseIfFull() error { return nil }
+
 // rig is the service on one connection, with statistics that change only when a test says so.
 type rig struct {
 	*Service
@@ -31,7 +35,7 @@ func newRig(t *testing.T) rig {
 	db, err := dbpool.New("auth", dbpool.Config{URL: pgtest.URL(t), Size: 1, AcquireTimeout: time.Minute, StatementTimeout: time.Minute}, gates)
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	r := rig{&Service{DB: db, CPU: gate.New(gates.Add(gate.Spec{Name: "cpu"}), gate.Config{}), TTL: func() time.Duration { return time.Hour }}, t}
+	r := rig{&Service{DB: db, CPU: neverFull{gate.New(gates.Add(gate.Spec{Name: "cpu"}), gate.Config{})}, TTL: func() time.Duration { return time.Hour }}, t}
 	schema, err := Migrations.ReadFile("migrations/00001_accounts.sql")
 	require.NoError(t, err)
 	r.exec(string(schema) + `ALTER TABLE users SET (autovacuum_enabled = off); ALTER TABLE sessions SET (autovacuum_enabled = off)`)

@@ -32,10 +32,17 @@ const maxPasswordBytes = 72 // bcrypt reads no further
 
 var namePattern = regexp.MustCompile(`^\PC{1,64}$`)
 
+// Cores is the gate behind which passwords are hashed.
+type Cores interface {
+	gate.Limiter
+	// RefuseIfFull returns the *gate.Rejection that Acquire would, if the queue is full.
+	RefuseIfFull() error
+}
+
 // Service logs users in and out.
 type Service struct {
 	DB  dbpool.DB
-	CPU gate.Limiter
+	CPU Cores
 	TTL func() time.Duration
 }
 
@@ -44,6 +51,10 @@ func (s *Service) LogIn(ctx context.Context, name, password string) (string, err
 	// bcrypt repeats a password with NULs between, so it cannot tell "demo" from "demo\x00demo".
 	if !namePattern.MatchString(name) || len(password) > maxPasswordBytes || strings.ContainsRune(password, 0) {
 		return "", ErrBadPassword
+	}
+	// In a flood nearly every log-in is refused, and it must not first wait for a connection and use it.
+	if err := s.CPU.RefuseIfFull(); err != nil {
+		return "", err
 	}
 	var userID int64
 	hash := decoyHash

@@ -58,6 +58,11 @@ func nested(levels int) string {
 	return `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"x":` + strings.Repeat("[", levels-2) + strings.Repeat("]", levels-2) + `}}`
 }
 
+// wide returns a ping with this many values in all.
+func wide(values int) string {
+	return `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"x":` + batch(values-5, "0") + `}}`
+}
+
 // errorCodes returns the id and the error code of each answer in a batch. A result has the code 0.
 func errorCodes(t *testing.T, w *httptest.ResponseRecorder) (all []string) {
 	var answers []struct {
@@ -114,6 +119,7 @@ func TestMalformedInputGetsAJSONRPCErrorWithItsCode(t *testing.T) {
 		{batch(maxBatch+1, ping), nil, 400, -32600, "null", "1 to 20 messages"},
 		{batch(1, ping), http.Header{"Mcp-Protocol-Version": {"2025-06-18"}}, 400, -32600, "null", "no batches"},
 		{nested(maxDepth + 1), nil, 400, -32600, "null", "32 levels"},
+		{wide(maxValues + 1), nil, 400, -32600, "null", "too many values"},
 		{`null`, nil, 400, -32600, "null", "object"},
 		{`7`, nil, 400, -32600, "null", "object"},
 		{`{"jsonrpc":"1.0","id":"a","method":"ping"}`, nil, 400, -32600, `"a"`, "2.0"},
@@ -165,7 +171,7 @@ func TestNoMethodAnswersOddParamsWithoutACode(t *testing.T) {
 func TestInputAtTheLimitsIsServed(t *testing.T) {
 	post := poster(t, "localhost")
 	brackets := `{"jsonrpc":"2.0","id":1.0,"method":"ping","params":{"x":"\"` + strings.Repeat("[", 100) + `"}}`
-	for _, body := range []string{nested(maxDepth), brackets} {
+	for _, body := range []string{nested(maxDepth), wide(maxValues), brackets} {
 		assert.JSONEq(t, `{"jsonrpc":"2.0","id":1,"result":{}}`, post(t.Context(), "localhost", body, nil).Body.String())
 	}
 	assert.Len(t, errorCodes(t, post(t.Context(), "localhost", batch(maxBatch, ping), nil)), maxBatch)

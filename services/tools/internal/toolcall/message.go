@@ -8,11 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// The body's size alone is no bound on the work: 16 KiB holds 330 requests, or 8,000 levels, and the
-// SDK's decoders use the stack for each level.
+// The body's size alone is no bound on the work: 16 KiB holds 330 requests, 8,000 levels or 5,000 objects.
+// The SDK decodes a message several times, with stack for each level and a map for each object.
 const (
-	maxBatch = 20
-	maxDepth = 32
+	maxBatch  = 20
+	maxDepth  = 32
+	maxValues = 1000
 )
 
 // firstWithoutBatches is the version of MCP that dropped them. Versions are dates, and sort as text.
@@ -24,24 +25,28 @@ func split(body []byte, version string) (messages []json.RawMessage, isBatch boo
 	if err := json.Unmarshal(body, &value); err != nil {
 		return nil, false, refusal(nil, jsonrpc.CodeParseError, "the body must be one JSON value: %v", err)
 	}
-	if depth(value) > maxDepth {
+	depth, values := measure(value)
+	if depth > maxDepth {
 		return nil, false, refusal(nil, jsonrpc.CodeInvalidRequest, "the JSON is nested too deeply: the limit is %d levels", maxDepth)
 	}
-	if value[0] != '[' {
-		return []json.RawMessage{value}, false, nil
+	messages, isBatch = []json.RawMessage{value}, value[0] == '['
+	if isBatch {
+		messages = nil
+		_ = json.Unmarshal(value, &messages) // it is a valid array
 	}
-	_ = json.Unmarshal(value, &messages) // it is a valid array
 	switch {
 	case len(messages) == 0 || len(messages) > maxBatch:
 		refused = refusal(nil, jsonrpc.CodeInvalidRequest, "a batch must have 1 to %d messages, not %d", maxBatch, len(messages))
-	case version >= firstWithoutBatches:
+	case values > maxValues:
+		refused = refusal(nil, jsonrpc.CodeInvalidRequest, "the JSON has too many values: the limit is %d", maxValues)
+	case isBatch && version >= firstWithoutBatches:
 		refused = refusal(nil, jsonrpc.CodeInvalidRequest, "MCP has no batches from version %s on", firstWithoutBatches)
 	}
-	return messages, true, refused
+	return messages, isBatch, refused
 }
 
-// depth returns how deeply the arrays and objects of valid JSON are nested.
-func depth(value []byte) (deepest int) {
+// measure returns how deeply valid JSON is nested, and how many values its arrays and objects hold. An empty one counts as holding one.
+func measure(value []byte) (depth, values int) {
 	level, inString := 0, false
 	for i := 0; i < len(value); i++ {
 		switch b := value[i]; {
@@ -52,12 +57,14 @@ func depth(value []byte) (deepest int) {
 		case inString:
 		case b == '[' || b == '{':
 			level++
-			deepest = max(deepest, level)
+			depth, values = max(depth, level), values+1
+		case b == ',':
+			values++
 		case b == ']' || b == '}':
 			level--
 		}
 	}
-	return deepest
+	return depth, values
 }
 
 // inspect returns a message's id, which is nil for a notification, and refuses one that is not JSON-RPC.
