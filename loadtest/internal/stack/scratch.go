@@ -33,6 +33,8 @@ type ScratchOptions struct {
 	Database string
 	// Logs has a writer for the output of a process, by its name. Other output is dropped.
 	Logs map[string]io.Writer
+	// Env has NAME=value entries that every service of every stack gets.
+	Env []string
 }
 
 // A Scratch starts throwaway stacks, one at a time. They share only the slow
@@ -44,6 +46,7 @@ type Scratch struct {
 	shared   sharedServer
 	version  string
 	logs     map[string]io.Writer
+	env      []string
 
 	mu      sync.Mutex
 	current *Running
@@ -60,7 +63,7 @@ func NewScratch(ctx context.Context, opts ScratchOptions) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scratch{programs: programs, group: group, logs: opts.Logs, shared: sharedServer{opts.Server, cmp.Or(opts.Database, "headroom_lab")}}
+	s := &Scratch{programs: programs, group: group, logs: opts.Logs, env: opts.Env, shared: sharedServer{opts.Server, cmp.Or(opts.Database, "headroom_lab")}}
 	if s.shared.url != "" {
 		s.version, err = s.shared.version(ctx)
 	} else if s.cluster, err = localpg.Init(ctx, group, localpg.Options{Dir: filepath.Join(group.TempDir(), "postgres"), Scratch: true}); err == nil {
@@ -99,7 +102,7 @@ func (s *Scratch) StartShaped(ctx context.Context, shape Shape, settings map[str
 	}
 	running, err := plan{
 		group: s.group, cluster: s.cluster, shared: s.shared, programs: s.programs, logs: s.logs,
-		ports: ports, shape: shape, ledger: filepath.Join(dir, "ledger"), settings: settings, env: slices.Concat(scratchEnv, env),
+		ports: ports, shape: shape, ledger: filepath.Join(dir, "ledger"), settings: settings, env: slices.Concat(scratchEnv, s.env, env),
 	}.launch(ctx)
 	if err != nil {
 		release()

@@ -93,6 +93,7 @@ func (c *check) run(ctx context.Context) (err error) {
 	c.add(Compile, "The code compiles", "")
 
 	c.Substitutes, c.Logs = map[string]string{"order": program}, map[string]io.Writer{"order": &c.log}
+	c.Env = []string{"ORDER_LOG_EVERY_REPEAT=true"} // an answer's error is found by its trace id
 	opts := run.Options{ScratchOptions: c.ScratchOptions, OnSecondRun: func(s result.SecondRun) { c.again(s.Reason) }}
 	r, err := run.New(ctx, opts, run.NewProgress(io.Discard, 0))
 	if err != nil {

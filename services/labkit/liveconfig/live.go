@@ -18,10 +18,10 @@ import (
 type Live[C any] struct {
 	declare      func(*C, envconfig.Declarer)
 	declarations []envconfig.Declaration
+	initial      *envconfig.Loaded[C]
 	current      atomic.Pointer[envconfig.Loaded[C]]
 
 	mu       sync.Mutex // held while watchers run, so that they see patches in order
-	initial  map[string]any
 	changed  map[string]time.Time
 	watchers []func(C)
 }
@@ -38,7 +38,7 @@ func Load[C any](service string, declare func(*C, envconfig.Declarer), environ [
 
 // New starts from settings that have been loaded.
 func New[C any](declare func(*C, envconfig.Declarer), loaded *envconfig.Loaded[C]) *Live[C] {
-	l := &Live[C]{declare: declare, declarations: loaded.Declarations(), initial: loaded.Parsed, changed: map[string]time.Time{}}
+	l := &Live[C]{declare: declare, declarations: loaded.Declarations(), initial: loaded, changed: map[string]time.Time{}}
 	l.current.Store(loaded)
 	return l
 }
@@ -68,7 +68,7 @@ func (l *Live[C]) Patch(patch map[string]*string) error {
 			return err
 		}
 		if patch[name] == nil {
-			values[name] = l.initial[name]
+			values[name] = l.initial.Parsed[name]
 		} else if values[name], err = d.Parse(*patch[name]); err != nil {
 			return err
 		}
@@ -110,6 +110,9 @@ func (l *Live[C]) Values() map[string]any {
 	defer l.mu.Unlock()
 	return l.current.Load().Values()
 }
+
+// Initial returns the live settings as the service started with them, ready for JSON.
+func (l *Live[C]) Initial() map[string]any { return l.initial.Values() }
 
 // Changed returns when each patched setting last changed.
 func (l *Live[C]) Changed() map[string]time.Time {

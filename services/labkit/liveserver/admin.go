@@ -18,6 +18,7 @@ import (
 // Settings is the admin port's view of a liveconfig.Live.
 type Settings interface {
 	httpserver.Settings
+	Initial() map[string]any
 	Changed() map[string]time.Time
 	Patch(map[string]*string) error
 }

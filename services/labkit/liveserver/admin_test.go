@@ -20,6 +20,7 @@ func TestPatchTakesNumbersStringsAndNull(t *testing.T) {
 	get(r.admin+"/settings").is(t, 200, `"connections.limit":50`)
 	get(r.admin+"/metrics").is(t, 200, `headroom_setting_changed_timestamp_seconds{setting="workers.wait",value="1s"}`)
 	assert.Equal(t, 7, r.Gates.Meter("workers").Stats().Limit)
+	get(r.admin+"/settings/initial").is(t, 200, `"workers.limit":3`)
 	r.patch(`{"workers.limit": null}`).is(t, 200, `"workers.limit":3`)
 }
 

@@ -22,6 +22,7 @@ type Config struct {
 	httpserver.Config
 	Telemetry telemetry.Config
 
+	LogEveryRepeat   bool
 	IgnoreDisconnect bool
 	Connections      int
 	Backlog          int
@@ -33,6 +34,7 @@ type Config struct {
 func (c *Config) Declare(d envconfig.Declarer, port int) {
 	c.Config.Declare(d, port)
 	c.Telemetry.Declare(d)
+	d.Startup().Bool(&c.LogEveryRepeat, "log.every_repeat", false, "Write every repeat of a warning or an error, and not a count of them.")
 	d.Bool(&c.IgnoreDisconnect, "request.ignore_disconnect", false, "Go on with a request whose client has left, as a servlet does.")
 	d.Int(&c.MaxThreads, "runtime.max_threads", 10_000, 100, gate.MaxLimit, "OS threads at which Go ends the process. A value under the present count waits for a restart.")
 	d.Int(&c.Backlog, "connections.backlog", 4096, 1, 65_535, "Connections that the kernel queues until they are accepted. The system may cap it.")

@@ -6,6 +6,7 @@ package liveserver
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"runtime/debug"
 	"runtime/pprof"
 	"sync/atomic"
@@ -36,6 +37,9 @@ func New(ctx context.Context, service string, c Config, live Settings) (*Server,
 	if err != nil {
 		return nil, err
 	}
+	if c.LogEveryRepeat {
+		telemetry.LogEveryRepeat()
+	}
 	if s.Server, err = httpserver.New(service, c.Config, tel, live); err != nil {
 		return nil, err
 	}
@@ -44,6 +48,9 @@ func New(ctx context.Context, service string, c Config, live Settings) (*Server,
 	s.Workers, s.connections = inTurn{livegate.New(s.Gates.Add(WorkersGate))}, newConnectionGate(s.Gates)
 	s.Configure(c)
 	s.Admin.Handle("PATCH /settings", patchSettings(live))
+	s.Admin.Handle("GET /settings/initial", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
+		return live.Initial(), nil
+	}))
 	return s, reportChanges(live)
 }
 

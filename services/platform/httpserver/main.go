@@ -24,6 +24,7 @@ func Main[C any](service string, declare func(*C, envconfig.Declarer), run func(
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	err = run(ctx, loaded)
+	telemetry.FlushLogs()
 	if errors.Is(err, errAdminExposed) {
 		exitMisconfigured(err)
 	}

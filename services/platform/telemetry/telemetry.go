@@ -26,13 +26,16 @@ import (
 type Config struct {
 	SampleRate float64
 	MaxTraces  int
-	LogLevel   string
+	// TrustCallers, if it is true before Declare, is also the default of its setting.
+	TrustCallers bool
+	LogLevel     string
 }
 
 // Declare declares the settings.
 func (c *Config) Declare(d envconfig.Declarer) {
-	d.Float(&c.SampleRate, "trace.sample_rate", 0.1, 0, 1, "Share of new traces to record. A caller's decision is followed.")
-	d.Int(&c.MaxTraces, "trace.max_per_second", 100, 0, 100_000, "Most new traces to record in a second. 0 is unlimited.")
+	d.Float(&c.SampleRate, "trace.sample_rate", 0.1, 0, 1, "Share of new traces to record. A caller's traceparent decides for its own.")
+	d.Int(&c.MaxTraces, "trace.max_per_second", 100, 0, 100_000, "Most traces to record in a second, with those that callers ask for. 0 is unlimited.")
+	d.Bool(&c.TrustCallers, "trace.trust_callers", c.TrustCallers, "Record every trace that a caller asks for, beyond the cap too. Only for a service that outside clients cannot reach.")
 	d.Choice(&c.LogLevel, "log.level", []string{"info", "debug", "warn", "error"}, "The lowest level that is logged. debug adds a line for each request.")
 }
 
@@ -51,8 +54,9 @@ type Telemetry struct {
 
 // Start installs the default logger, and the global providers and propagator as the standard OTEL_*
 // variables describe them. A variable with a bad value is logged and ignored: telemetry must not stop
-// a service. root decides which new traces are recorded. Call it once in a process.
-func Start(ctx context.Context, service string, root sdktrace.Sampler, level slog.Leveler) (*Telemetry, error) {
+// a service. sampler decides which traces are recorded. Call it once in a process.
+func Start(ctx context.Context, service string, sampler sdktrace.Sampler, level slog.Leveler) (*Telemetry, error) {
+	FlushLogs() // of the logger that this one replaces
 	slog.SetDefault(NewLogger(os.Stderr, service, level))
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { slog.Warn("telemetry failed", "error", err) }))
 	otel.SetTextMapPropagator(autoprop.NewTextMapPropagator(propagation.TraceContext{}))
@@ -73,7 +77,7 @@ func Start(ctx context.Context, service string, root sdktrace.Sampler, level slo
 	if err != nil {
 		return nil, fmt.Errorf("start metrics: %w", err)
 	}
-	t.shutdown = append(t.shutdown, startTraces(ctx, res, root).Shutdown, metrics.Shutdown)
+	t.shutdown = append(t.shutdown, startTraces(ctx, res, sampler).Shutdown, metrics.Shutdown)
 	return t, nil
 }
 
@@ -85,6 +89,7 @@ func variable(name string) string { return strings.ToLower(strings.TrimSpace(os.
 
 // Flush sends what is still buffered, and stops the providers.
 func (t *Telemetry) Flush(ctx context.Context) (err error) {
+	defer FlushLogs()
 	for _, shutdown := range t.shutdown {
 		err = errors.Join(err, shutdown(ctx))
 	}

@@ -13,7 +13,6 @@ import (
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
-	"golang.org/x/time/rate"
 )
 
 // standardSamplers are the values of OTEL_TRACES_SAMPLER that the SDK builds by itself.
@@ -21,12 +20,12 @@ var standardSamplers = []string{"always_on", "always_off", "traceidratio"}
 
 // startTraces exports spans only if the standard variables name a collector or an exporter. The
 // batcher drops spans when its queue is full, so a slow or dead collector never holds up a request.
-func startTraces(ctx context.Context, res *resource.Resource, root sdktrace.Sampler) *sdktrace.TracerProvider {
+func startTraces(ctx context.Context, res *resource.Resource, sampler sdktrace.Sampler) *sdktrace.TracerProvider {
 	options := []sdktrace.TracerProviderOption{sdktrace.WithResource(res)}
 	if name := variable("OTEL_TRACES_SAMPLER"); slices.Contains(standardSamplers, strings.TrimPrefix(name, "parentbased_")) {
 		slog.Info("OTEL_TRACES_SAMPLER replaces the trace.* settings", "sampler", name)
 	} else {
-		options = append(options, sdktrace.WithSampler(sdktrace.ParentBased(root)))
+		options = append(options, sdktrace.WithSampler(sampler))
 	}
 	if exporter, err := newSpanExporter(ctx); err != nil {
 		otel.Handle(err)
@@ -55,27 +54,4 @@ func newSpanExporter(ctx context.Context) (sdktrace.SpanExporter, error) {
 		return otlptracehttp.New(ctx)
 	}
 	return chosen, err
-}
-
-// Sampler returns the SDK's ratio sampler, with a cap on the traces in a second. A share alone makes
-// tracing dearest, and floods the collector, just when the service is busiest.
-func (c Config) Sampler() sdktrace.Sampler {
-	share := sdktrace.TraceIDRatioBased(c.SampleRate)
-	if c.MaxTraces <= 0 {
-		return share
-	}
-	return cappedSampler{share, rate.NewLimiter(rate.Limit(c.MaxTraces), c.MaxTraces)}
-}
-
-type cappedSampler struct {
-	sdktrace.Sampler
-	limit *rate.Limiter
-}
-
-func (s cappedSampler) ShouldSample(p sdktrace.SamplingParameters) sdktrace.SamplingResult {
-	result := s.Sampler.ShouldSample(p)
-	if result.Decision == sdktrace.RecordAndSample && !s.limit.Allow() {
-		result.Decision = sdktrace.Drop
-	}
-	return result
 }

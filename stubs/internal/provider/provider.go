@@ -38,6 +38,7 @@ type Config struct {
 
 // Declare declares the settings.
 func (c *Config) Declare(d envconfig.Declarer, port int, latency time.Duration) {
+	c.Server.Telemetry.TrustCallers = true // only our services call a stub, and they have a cap of their own
 	c.Server.Declare(d, port)
 	c.seed = uint64(port)
 	d.Duration(&c.Latency, "latency", latency, 0, gate.MaxWait, "How long each call takes, once it has a slot. With latency_p99, it is the median.")
