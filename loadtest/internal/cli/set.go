@@ -9,10 +9,7 @@ import (
 
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/live"
-	"headroom/loadtest/internal/stack"
 )
-
-const allAtDefaults = "Every setting is at its default."
 
 func setCommand() *cobra.Command {
 	var dir string
@@ -43,14 +40,18 @@ With no arguments, list the settings that are not at their defaults.`,
 			if len(args) == 0 {
 				changes, err := live.ChangedFrom(cmd.Context(), s, catalog.Defaults())
 				if err == nil {
-					printChanges(cmd.OutOrStdout(), changes, allAtDefaults)
+					printChanges(cmd.OutOrStdout(), changes, "Every setting is at its default.")
 				}
 				return err
 			}
 			if activity != nil && activity.Kind == live.KindRun {
 				cmd.PrintErrf("This changes the live stack. '%s' has a stack of its own: use its --set.\n", activity)
 			}
-			return setAndPrint(cmd, s, values, "Nothing changed: the stack already had those values.")
+			changes, err := live.Set(cmd.Context(), s, values)
+			if err == nil {
+				printChanges(cmd.OutOrStdout(), changes, "Nothing changed: the stack already had those values.")
+			}
+			return err
 		},
 	}
 	dataFlag(cmd, &dir)
@@ -61,8 +62,8 @@ func resetCommand() *cobra.Command {
 	var dir string
 	cmd := &cobra.Command{
 		Use:   "reset",
-		Short: "End any hold, and return the live stack to its default settings",
-		Long:  "End any hold, mystery or load from the console, and give every live setting its default, so that nothing is broken on purpose. Orders are kept.",
+		Short: "End any hold, and return the live stack to the settings that it started with",
+		Long:  "End any hold, mystery or load from the console, and give each process the settings that it started with. Orders are kept.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := openLive(dir)
@@ -76,19 +77,15 @@ func resetCommand() *cobra.Command {
 			if activity != nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "Ended '%s'.\n", activity)
 			}
-			return setAndPrint(cmd, s, catalog.Defaults(), allAtDefaults)
+			changes, err := live.Reset(cmd.Context(), s)
+			if err == nil {
+				printChanges(cmd.OutOrStdout(), changes, "Every setting is as its service started.")
+			}
+			return err
 		},
 	}
 	dataFlag(cmd, &dir)
 	return cmd
-}
-
-func setAndPrint(cmd *cobra.Command, s *stack.Stack, values map[string]string, ifNone string) error {
-	changes, err := live.Set(cmd.Context(), s, values)
-	if err == nil {
-		printChanges(cmd.OutOrStdout(), changes, ifNone)
-	}
-	return err
 }
 
 func printChanges(w io.Writer, changes []live.Change, ifNone string) {

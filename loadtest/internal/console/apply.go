@@ -15,10 +15,24 @@ const patchTime = 4 * time.Second
 
 // apply changes settings in every service that answers. A silentError names the others.
 func (c *console) apply(ctx context.Context, values map[string]string) error {
+	return c.change(ctx,
+		func(ctx context.Context) (map[string]error, error) { return c.Stack.PatchEach(ctx, values) },
+		func(silent []string) { c.keeper.asked(values, silent) })
+}
+
+// applyStarted is apply for the settings that each process started with.
+func (c *console) applyStarted(ctx context.Context) error {
+	return c.change(ctx,
+		func(ctx context.Context) (map[string]error, error) { return c.Stack.ResetEach(ctx), nil },
+		c.keeper.askedToReset)
+}
+
+// change calls send, which returns the error of each service, and tells record which did not answer.
+func (c *console) change(ctx context.Context, send func(context.Context) (map[string]error, error), record func(silent []string)) error {
 	defer c.watcher.refresh()
 	ctx, cancel := context.WithTimeout(ctx, patchTime)
 	defer cancel()
-	failures, err := c.Stack.PatchEach(ctx, values)
+	failures, err := send(ctx)
 	var silent silentError
 	for _, service := range slices.Sorted(maps.Keys(failures)) {
 		if _, unanswered := errors.AsType[net.Error](failures[service]); unanswered {
@@ -27,7 +41,7 @@ func (c *console) apply(ctx context.Context, values map[string]string) error {
 			err = errors.Join(err, failures[service])
 		}
 	}
-	c.keeper.asked(values, silent)
+	record(silent)
 	if err == nil && silent != nil {
 		return silent
 	}

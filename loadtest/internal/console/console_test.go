@@ -38,8 +38,9 @@ type room struct {
 	child     *procgroup.Child
 }
 
+// openRoom gives env to lab and to the services.
 func openRoom(t *testing.T, env ...string) *room {
-	r := &room{Running: stacktest.Start(t, nil), t: t, home: t.TempDir()}
+	r := &room{Running: stacktest.Start(t, nil, env...), t: t, home: t.TempDir()}
 	port, err := freeport.Reserve(1)
 	require.NoError(t, err)
 	t.Cleanup(port.Release)
@@ -134,13 +135,37 @@ func TestAnotherSiteAndBadInputChangeNothing(t *testing.T) {
 func TestWithATokenOnlyItsHolderChangesAnything(t *testing.T) {
 	r := openRoom(t, "HEADROOM_CONSOLE_TOKEN=sesame")
 	assert.Contains(t, r.expect(http.StatusOK, "GET /api/state", ""), `"locked":true`)
-	r.expect(http.StatusUnauthorized, "GET /api/state", "", "Host: laptop.test")
+	r.expect(http.StatusUnauthorized, "GET /api/state", "", "Host: lab")
+	r.expect(http.StatusForbidden, "GET /api/state", "", "Host: laptop.test")
 	r.expect(http.StatusUnauthorized, "PATCH /api/settings", slowPayment)
 	r.expect(http.StatusUnauthorized, "PATCH /api/settings", slowPayment, "Authorization: Bearer wrong")
 	assert.Equal(t, catalog.Defaults(), r.settings())
 
 	r.expect(http.StatusOK, "PATCH /api/settings", slowPayment, "Authorization: Bearer sesame", "Host: laptop.test")
 	assert.Equal(t, "1s", r.settings()["payment.latency"])
+}
+
+func TestResetAndTheEndOfAMysteryReturnToTheSettingsFromStartUp(t *testing.T) {
+	r := openRoom(t, "ORDER_POOL_SIZE=16", "ORDER_PAYMENT_PERMITS=20")
+	started := r.settings()
+	require.Equal(t, "16", started["order.pool.size"])
+
+	const change = `{"order.pool.size":"32","payment.latency":"1s"}`
+	r.expect(http.StatusOK, "PATCH /api/settings", change)
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		_, state := r.send("GET /api/state", "")
+		assert.Contains(c, state, `"started":{"order.payment.permits":"20","order.pool.size":"16"}`)
+	}, patience, tick)
+	assert.Contains(t, r.lab(0, "reset"), "order.pool.size: 32 -> 16")
+	assert.Equal(t, started, r.settings())
+
+	r.expect(http.StatusOK, "PATCH /api/settings", change)
+	r.expect(http.StatusOK, "POST /api/reset", "")
+	assert.Equal(t, started, r.settings())
+
+	r.expect(http.StatusOK, "POST /api/mystery", `{"seed":1}`)
+	r.expect(http.StatusOK, "POST /api/mystery/end", "")
+	assert.Equal(t, started, r.settings())
 }
 
 func TestAMysteryKeepsItsSecretsUntilItIsAnswered(t *testing.T) {

@@ -107,7 +107,7 @@ func (c *console) reset(_ http.ResponseWriter, r *http.Request) (any, error) {
 	stopping, cancel := context.WithTimeout(r.Context(), patchTime)
 	defer cancel()
 	_, stopErr := live.StopCurrent(stopping, c.Dir)
-	err := c.apply(r.Context(), catalog.Defaults())
+	err := c.applyStarted(r.Context())
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

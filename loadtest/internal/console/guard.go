@@ -35,8 +35,8 @@ func (c *console) hasToken(r *http.Request) bool {
 	return c.Token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(c.Token)) == 1
 }
 
-// guard keeps other sites out. The origin check stops their direct requests, the Host check stops DNS
-// rebinding, and the policy stops them from framing the page. The page's own files are no secret.
+// guard keeps other sites out. The origin check stops their direct requests, and the policy stops
+// them from framing the page. The page's own files are no secret.
 func (c *console) guard(next http.Handler) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	check := func(r *http.Request) error {
@@ -44,8 +44,6 @@ func (c *console) guard(next http.Handler) http.Handler {
 		switch {
 		case origins.Check(r) != nil:
 			return problem.New(http.StatusForbidden, "the console takes no requests from other sites")
-		case c.Token == "" && !local:
-			return problem.New(http.StatusForbidden, "the console answers only to a loopback Host, such as 127.0.0.1")
 		case c.Token == "" || c.hasToken(r):
 			return nil
 		case r.Method == http.MethodGet && (local || !strings.HasPrefix(r.URL.Path, "/api/")):

@@ -51,7 +51,7 @@ func (k *keeper) read(ctx context.Context) {
 }
 
 func (k *keeper) readProcess(ctx context.Context, service, admin string, first bool) {
-	alone := &stack.Stack{Services: map[string]stack.Endpoint{service: {Admin: admin}}}
+	alone := stack.Alone(service, admin)
 	began := time.Now()
 	now, err := alone.Settings(ctx)
 	if err != nil {
@@ -63,7 +63,7 @@ func (k *keeper) readProcess(ctx context.Context, service, admin string, first b
 		p = newProcess(service, now)
 		k.processes[admin] = p
 	}
-	same := maps.Equal(now, p.has)
+	same, started := maps.Equal(now, p.has), p.started
 	k.mu.Unlock()
 
 	var metrics scrape.Metrics
@@ -72,9 +72,14 @@ func (k *keeper) readProcess(ctx context.Context, service, admin string, first b
 			return
 		}
 	}
+	if !same || started == nil { // a restart may have brought other values
+		if started, err = alone.StartSettings(ctx, service); err != nil {
+			return
+		}
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	p.first = first
+	p.first, p.started = first, started
 	p.update(began, now, metrics.By("headroom_setting_changed_timestamp_seconds", "setting"))
 }
 
@@ -84,6 +89,15 @@ func (k *keeper) asked(values map[string]string, silent []string) {
 	defer k.mu.Unlock()
 	for _, p := range k.processes {
 		p.asked(values, !slices.Contains(silent, p.service))
+	}
+}
+
+// askedToReset is asked for the settings that each process started with.
+func (k *keeper) askedToReset(silent []string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, p := range k.processes {
+		p.asked(p.started, !slices.Contains(silent, p.service))
 	}
 }
 
@@ -119,6 +133,19 @@ func (k *keeper) settings() map[string]string {
 		if p.first {
 			maps.Copy(all, p.has)
 			maps.Copy(all, p.accepted)
+		}
+	}
+	return all
+}
+
+// started has the settings that the replicas which are shown started with.
+func (k *keeper) started() map[string]string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	all := map[string]string{}
+	for _, p := range k.processes {
+		if p.first {
+			maps.Copy(all, p.started)
 		}
 	}
 	return all

@@ -19,8 +19,9 @@ type process struct {
 	// first is true of the replica whose settings are shown.
 	first bool
 
-	has    map[string]string
-	readAt time.Time
+	started map[string]string
+	has     map[string]string
+	readAt  time.Time
 	// accepted is shown until a later reading succeeds, or a busy service's slider would jump back.
 	accepted   map[string]string
 	acceptedAt time.Time

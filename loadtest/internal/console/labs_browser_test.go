@@ -64,7 +64,7 @@ func everyLabHasCodeAndLinks(t *testing.T, r *room, b browsertest.Browser) {
 	assert.True(t, b.Is(`getComputedStyle($('#lesson-code pre')).whiteSpace === 'pre-wrap'`), "the code has its styles")
 	for link := range links {
 		path, anchor, _ := strings.Cut(link, "#")
-		status, page := r.send("GET "+path, "", "Host: laptop.test")
+		status, page := r.send("GET "+path, "", "Host: lab")
 		assert.Equal(t, http.StatusOK, status, link)
 		assert.True(t, anchor == "" || strings.Contains(page, `id="`+anchor+`"`), link)
 	}

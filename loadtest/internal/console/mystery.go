@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/diagnose"
 	"headroom/loadtest/internal/live"
 	"headroom/loadtest/internal/mystery"
@@ -87,7 +86,7 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 		if c.life.Err() != nil && !c.Stack.Attached {
 			return nil // the services are stopping too
 		}
-		return c.apply(context.WithoutCancel(c.life), catalog.Defaults())
+		return c.applyStarted(context.WithoutCancel(c.life))
 	})
 	if err != nil {
 		return nil, refusal(err)

@@ -16,6 +16,7 @@ import (
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/platform/httpserver"
 )
 
 // Options configure Serve.
@@ -29,6 +30,9 @@ type Options struct {
 	// Notify is told when background traffic fails.
 	Notify func(message string)
 }
+
+// stallTime is how long a client may take none of its answer.
+const stallTime = 15 * time.Second
 
 // Serve answers until ctx ends, and then ends any load or lab run that it started.
 func Serve(ctx context.Context, s *stack.Stack, listener net.Listener, opts Options) (err error) {
@@ -47,7 +51,7 @@ func Serve(ctx context.Context, s *stack.Stack, listener net.Listener, opts Opti
 	server := &http.Server{Handler: c.routes(), ReadTimeout: 5 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	jobs.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(httpserver.DropStalled(listener, func() time.Duration { return stallTime })); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
@@ -71,5 +75,5 @@ func (c *console) routes() http.Handler {
 	mux.HandleFunc("GET /reports/{$}", c.listReports)
 	mux.HandleFunc("GET /reports/{name...}", c.serveReport)
 	mux.Handle("/", c.guard(c.pageRoutes()))
-	return mux
+	return c.knownHosts(mux)
 }

@@ -40,7 +40,9 @@ type state struct {
 	Variant string `json:"variant"`
 	// Settings is nil while they are a mystery's secret.
 	Settings map[string]string `json:"settings"`
-	Load     map[string]int    `json:"load"`
+	// Started has what Reset returns to, for each setting where that is not the default.
+	Started map[string]string `json:"started"`
+	Load    map[string]int    `json:"load"`
 	// Background is true while the traffic is the background's.
 	Background bool `json:"background"`
 	// Trouble is why the console's last load ended by itself, and StoppedLoad the rates that it had.
@@ -62,6 +64,12 @@ func (c *console) state(_ http.ResponseWriter, r *http.Request) (any, error) {
 	}
 	s.Background = activity == nil && c.BackgroundK6 != ""
 	s.Settings, s.Lost = c.keeper.settings(), c.keeper.losses()
+	s.Started = c.keeper.started()
+	for name, usual := range catalog.Defaults() {
+		if s.Started[name] == usual {
+			delete(s.Started, name)
+		}
+	}
 	// Asked again, since a mystery may have begun during the reading.
 	if live.Current(c.Dir).Secret() {
 		s.Settings = nil

@@ -36,7 +36,7 @@ type Hold struct {
 type OutcomeCounts [load.Failed + 1]int64
 
 // Run applies a variant and sends the load until ctx ends, a command ends it, or Length has passed. It
-// then gives the stack back the settings that it had.
+// then gives each process back the settings that it had.
 func (h *Hold) Run(ctx context.Context, variant string) (err error) {
 	program, _, err := load.FindK6()
 	if err != nil {
@@ -74,13 +74,13 @@ func (h *Hold) Run(ctx context.Context, variant string) (err error) {
 		err = errors.Join(err, lease.Release())
 	}()
 
-	before, err := h.Stack.Settings(ctx)
+	restore, err := h.Stack.Remember(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() {
 		h.set(nil, "")
-		err = errors.Join(err, h.Stack.Patch(context.WithoutCancel(ctx), before))
+		err = errors.Join(err, restore(context.WithoutCancel(ctx)))
 	}()
 	if err := h.Stack.Patch(ctx, values); err != nil {
 		return err

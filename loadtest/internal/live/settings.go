@@ -14,11 +14,18 @@ type Change struct{ Name, From, To string }
 
 // Set changes settings, and returns what the services then report, not what they were asked for.
 func Set(ctx context.Context, s *stack.Stack, values map[string]string) ([]Change, error) {
+	return changedBy(ctx, s, func(ctx context.Context) error { return s.Patch(ctx, values) })
+}
+
+// Reset gives each process the settings that it started with, and returns what that changed.
+func Reset(ctx context.Context, s *stack.Stack) ([]Change, error) { return changedBy(ctx, s, s.Reset) }
+
+func changedBy(ctx context.Context, s *stack.Stack, change func(context.Context) error) ([]Change, error) {
 	before, err := reported(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Patch(ctx, values); err != nil {
+	if err := change(ctx); err != nil {
 		return nil, err
 	}
 	return ChangedFrom(ctx, s, before)

@@ -30,7 +30,11 @@ func (s *Stack) PatchEach(ctx context.Context, values map[string]string) (failur
 	if err != nil {
 		return nil, err
 	}
-	failures = map[string]error{}
+	return patchShares(ctx, s, shares), nil
+}
+
+func patchShares[V any](ctx context.Context, s *Stack, shares map[string]map[string]V) map[string]error {
+	failures := map[string]error{}
 	var mu sync.Mutex
 	var patches sync.WaitGroup
 	for service, share := range shares {
@@ -43,7 +47,7 @@ func (s *Stack) PatchEach(ctx context.Context, values map[string]string) (failur
 		})
 	}
 	patches.Wait()
-	return failures, nil
+	return failures
 }
 
 // byService checks settings, and groups them under the first part of their names.

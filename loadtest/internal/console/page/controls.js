@@ -43,7 +43,7 @@ const updates = [];
  */
 export function settingKnob(setting, label, typed) {
   const { element, update } = knob(setting, label, (value) => call('PATCH', 'settings', { [setting.name]: value }), typed);
-  updates.push((state) => update(state.settings?.[setting.name] ?? setting.default, state.locked || (setting.world && !!state.mystery), state.resets));
+  updates.push((state) => update(state.settings?.[setting.name] ?? setting.default, state.locked || (setting.world && !!state.mystery), state.resets, state.started[setting.name]));
   return element;
 }
 

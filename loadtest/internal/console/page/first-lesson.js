@@ -27,10 +27,10 @@ export function setUpFirstLesson({ settings }) {
  * Returns the next step, for as long as the stack is set up as the lesson has it.
  * @param {import('./types.js').State} state
  */
-function nextStep({ settings, load, down }) {
+function nextStep({ settings, started, load, down }) {
   if (!settings || !load.checkout || !load.reads || down.length) return '';
   if (Object.entries(SETTINGS).some(([name, value]) => settings[name] !== value)) return '';
-  return settings['payment.latency'] === usualLatency
+  return settings['payment.latency'] === (started['payment.latency'] ?? usualLatency)
     ? 'Each checkout keeps one of the 10 database connections while it calls payment. Move the latency of payment to 200ms, and watch the reads.'
     : 'Reads never call payment, but they need the same 10 connections as checkouts. Press Diagnose. Then set checkout mode to split_tx.';
 }

@@ -5,7 +5,7 @@ import { readSince, untilChange } from './situation.js';
 
 /** @typedef {import('./types.js').Setting} Setting */
 
-/** A slider stops at those of these that its setting allows, and at its default and its value. */
+/** A slider stops at those of these that its setting allows, and at its default, its first value and its value. */
 const STOPS = {
   int: '0 1 2 4 6 8 10 12 16 20 24 32 40 50 60 80 100 120 160 200 400',
   float: '0 0.01 0.05 0.1 0.25 0.5 0.75 1',
@@ -38,6 +38,8 @@ export function knob(setting, label, send, typed = false) {
 
   /** The stack's value. */
   let actual = setting.default;
+  /** The value that Reset returns to. */
+  let usual = setting.default;
   /** The control keeps what the user gave it until the page has a state from after this moment. */
   let keepUntil = 0;
   let reasonHolds = () => true;
@@ -46,7 +48,7 @@ export function knob(setting, label, send, typed = false) {
   const echo = (/** @type {string} */ value) => {
     write(output, value);
     if (input.type === 'range') input.ariaValueText = value;
-    element.classList.toggle('changed', value !== setting.default);
+    element.classList.toggle('changed', value !== usual);
   };
   const explain = (/** @type {string} */ text) => {
     write(reason, text.replace(`${setting.name}: `, ''));
@@ -89,15 +91,17 @@ export function knob(setting, label, send, typed = false) {
    * @param {string} value
    * @param {boolean} disabled
    * @param {number} resets A reset discards text that is not being typed.
+   * @param {string} [started] The value that the service started with.
    */
-  function update(value, disabled, resets) {
+  function update(value, disabled, resets, started = setting.default) {
+    usual = started;
     actual = value;
     input.disabled = disabled;
     if (resets !== knownResets && isText && document.activeElement !== input) discard();
     knownResets = resets;
     if (!readSince(keepUntil)) return;
     if (!reasonHolds()) explain('');
-    if (read() !== value) fill(value);
+    if (read() !== value) fill(value, usual);
     echo(value);
   }
   return { element, update, read };
@@ -106,9 +110,9 @@ export function knob(setting, label, send, typed = false) {
 /**
  * @param {Setting} setting
  * @param {boolean} typed
- * @returns {{input: HTMLInputElement | HTMLSelectElement, read: () => string, fill: (value: string) => void}}
+ * @returns {{input: HTMLInputElement | HTMLSelectElement, read: () => string, fill: (value: string, usual: string) => void}}
  */
-function control({ type, choices = [], min = '0', max = '0', default: usual }, typed) {
+function control({ type, choices = [], min = '0', max = '0', default: declared }, typed) {
   if (type === 'bool') {
     const input = make('input', { type: 'checkbox' });
     return { input, read: () => String(input.checked), fill: (value) => (input.checked = value === 'true') };
@@ -127,9 +131,9 @@ function control({ type, choices = [], min = '0', max = '0', default: usual }, t
   return {
     input,
     read: () => stops[Number(input.value)],
-    fill(value) {
+    fill(value, usual) {
       const allowed = STOPS[type].split(' ').filter((stop) => size(min) <= size(stop) && size(stop) <= size(max));
-      stops = [...new Set([...allowed, usual, value])].sort((a, b) => size(a) - size(b));
+      stops = [...new Set([...allowed, declared, usual, value])].sort((a, b) => size(a) - size(b));
       input.max = String(stops.length - 1);
       input.value = String(stops.indexOf(value));
     },

@@ -31,6 +31,7 @@
  * @property {string} lab
  * @property {string} variant
  * @property {Record<string, string> | null} settings
+ * @property {Record<string, string>} started What Reset returns to, where that is not the default.
  * @property {Record<string, number>} load
  * @property {string} trouble
  * @property {Record<string, number> | null} stopped_load
