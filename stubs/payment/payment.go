@@ -4,7 +4,6 @@ package payment
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"headroom/services/labkit/liveconfig"
@@ -28,6 +27,7 @@ type Config struct {
 	ledgerSync                 bool
 	loseReplyRate, declineRate float64
 	refuseRate                 float64
+	keyLifetime                time.Duration
 }
 
 // Declare declares the settings.
@@ -38,6 +38,7 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	d.Float(&c.loseReplyRate, "lose_reply_rate", 0, 0, 1, "Share of new charges after which the connection is dropped without an answer.")
 	d.Float(&c.declineRate, "decline_rate", 0, 0, 1, "Share of new charges that are declined.")
 	d.Float(&c.refuseRate, "refuse_rate", 0, 0, 1, "Share of calls that do nothing and answer 403, as to a merchant whose account is closed.")
+	d.Duration(&c.keyLifetime, "key_lifetime", 0, 0, 365*24*time.Hour, "Time after which a key is forgotten, so that a repeat is a new charge and a void says voided. Its charge stands. 0s is never.")
 }
 
 // Run serves until ctx ends.
@@ -60,8 +61,7 @@ func Run(ctx context.Context, live *liveconfig.Live[Config]) (err error) {
 	})
 	srv.Public.POST("/charges", httpserver.Handle(r.charge))
 	srv.Public.POST("/charges/:key/void", httpserver.Handle(r.void))
-	srv.Admin.Handle("GET /ledger", httpserver.JSON(http.StatusOK, func(http.ResponseWriter, *http.Request) (any, error) {
-		return ledger.charges()
-	}))
+	srv.Public.GET("/charges/:reference", httpserver.Handle(r.find))
+	srv.Admin.HandleFunc("GET /ledger", r.list)
 	return srv.Run(ctx)
 }

@@ -153,3 +153,26 @@ func TestADeclineIsFinalAndAnErrorIsNot(t *testing.T) {
 	assert.Contains(t, s.charge("declined"), `"state":"declined"`)
 	assert.Equal(t, chargedAnswer, s.charge("failed"))
 }
+
+func (s stub) find(reference string) string {
+	_, body := stubtest.Call(s.t.Context(), http.MethodGet, s.URL+"/charges/"+reference, "", nil)
+	return body
+}
+
+func TestAForgottenKeyIsChargedAgainOrVoidedAndItsChargeStands(t *testing.T) {
+	s := start(t)
+	assert.JSONEq(t, `{"charges":[]}`, s.find("repeated"))
+	s.charge("repeated")
+	s.charge("voided")
+
+	s.Patch(t, `{"key_lifetime": "1ns"}`)
+	assert.Equal(t, chargedAnswer, s.charge("repeated"))
+	assert.Equal(t, voidedAnswer, s.void("voided"))
+	assert.JSONEq(t, `{"charges":[`+order+","+order+`]}`, s.find("repeated"))
+	assert.JSONEq(t, `{"charges":`+oneCharge+`}`, s.find("voided"))
+
+	s.Patch(t, `{"key_lifetime": "1h"}`)
+	assert.Equal(t, chargedAnswer, s.charge("repeated"))
+	assert.Equal(t, voidedAnswer, s.charge("voided"), "the latest use of a key is the one that is remembered")
+	assert.Equal(t, "["+order+","+order+","+order+"]", s.ledger())
+}

@@ -53,7 +53,8 @@ func (r routes) charge(c *gin.Context) error {
 	return nil
 }
 
-// void closes a key that has not been used. A charge that was already made stands.
+// void closes a key that has not been used. A charge that was already made stands, but if its key has
+// been forgotten the answer is "voided" all the same.
 func (r routes) void(c *gin.Context) error {
 	decided, _, err := r.decide(c, c.Param("key"), entry{State: voided})
 	if err != nil {
@@ -63,16 +64,36 @@ func (r routes) void(c *gin.Context) error {
 	return nil
 }
 
+// find lists the charges with a reference, which is the key that they were sent with. A provider
+// forgets how to answer a repeat, but keeps its charges.
+func (r routes) find(c *gin.Context) error {
+	reference := c.Param("reference")
+	var charges []charge
+	err := r.work(c, reference, func() (err error) {
+		charges, err = r.ledger.find(reference)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	c.JSON(http.StatusOK, gin.H{"charges": charges})
+	return nil
+}
+
 func (r routes) decide(c *gin.Context, key string, proposal entry) (decided entry, fresh bool, err error) {
-	if !keyPattern.MatchString(key) {
-		return entry{}, false, problem.New(http.StatusUnprocessableEntity, "a key is 1 to 255 visible ASCII characters, with no slash")
-	}
-	if provider.Chance(r.config().refuseRate) {
-		return entry{}, false, problem.New(http.StatusForbidden, "this call was refused because of refuse_rate")
-	}
-	err = r.stub.Do(c.Request.Context(), func() (err error) {
-		decided, fresh, err = r.ledger.decide(key, proposal)
+	err = r.work(c, key, func() (err error) {
+		decided, fresh, err = r.ledger.decide(key, proposal, r.config().keyLifetime)
 		return err
 	})
 	return decided, fresh, err
+}
+
+func (r routes) work(c *gin.Context, key string, do func() error) error {
+	if !keyPattern.MatchString(key) {
+		return problem.New(http.StatusUnprocessableEntity, "a key is 1 to 255 visible ASCII characters, with no slash")
+	}
+	if provider.Chance(r.config().refuseRate) {
+		return problem.New(http.StatusForbidden, "this call was refused because of refuse_rate")
+	}
+	return r.stub.Do(c.Request.Context(), do)
 }
