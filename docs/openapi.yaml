@@ -22,8 +22,25 @@ paths:
       summary: Reserve stock and charge for it
       description: |
         An answer that holds an order (201, 202, 402, or 409 as `application/json`) means that the
-        order exists. A problem document means that this request wrote nothing and used up no key.
-        `checkout.mode=one_tx` is broken on purpose, and can leave a charge without an order.
+        order exists. A problem of the type `about:blank` means that this request wrote nothing and used
+        up no key. `checkout.mode=one_tx` is broken on purpose, and can leave a charge without an order.
+
+        **Always send an `Idempotency-Key`.** The outcome is unknown if no answer comes, or if a proxy
+        answers in order's place. The customer may have paid, so repeat the request with the same key:
+        without it the repeat is a second order and a second charge. Compose's nginx says so with a 502
+        or 504 of the type `urn:headroom:problem:outcome-unknown`. Treat any 5xx that is not one of
+        order's problems in the same way.
+
+        The header is that of the IETF's draft "The Idempotency-Key HTTP Header Field", but some
+        answers differ:
+
+        | When | The draft | Here |
+        |---|---|---|
+        | A repeat arrives while the first request is still at work | 409, and the client tries again later | 202 with the pending order and its `Location` |
+        | The answer is 409 | The first request has not finished | The order was cancelled, or stock is short. It never means "in progress", so do not retry it as a client of the draft would. |
+        | A repeat arrives after the first request has finished | The first result again | The order as it now stands, so a 202 can be followed by a 201, 402 or 409. A problem is not stored, and its repeat is a new attempt. |
+
+        As in the draft, the same key with other items is a 422.
       security:
         - bearer: []
       parameters:
@@ -36,6 +53,7 @@ paths:
             A key has at most 255 characters. It can be sent bare, or in quotes as a Structured Field
             string (RFC 9651), whose parameters are ignored: `abc` and `"abc"` are one key.
           schema: { type: string, pattern: "^[ -~]*$" }
+          example: 5b1f0c52-7d0e-4a36-9c41-e2a86f3d90b7
       requestBody:
         required: true
         content:
@@ -56,7 +74,8 @@ paths:
         "202":
           description: |
             The stock is reserved and the payment's outcome is not known yet. The order will become
-            paid, declined or cancelled: read it, or repeat the request with its key.
+            paid, declined or cancelled: read it, or repeat the request with its key. If the provider
+            gives no outcome for about a day, the order is not charged again, and may wait for a person.
           headers:
             Location: { $ref: "#/components/headers/Location" }
           content:
@@ -358,7 +377,9 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     DependencyFailed:
-      description: The dependency that `resource` names failed.
+      description: |
+        The dependency that `resource` names failed. With the type `urn:headroom:problem:outcome-unknown`,
+        the proxy got no answer from order, which may have done the work.
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/ResourceProblem" }
@@ -373,7 +394,9 @@ components:
         application/problem+json:
           schema: { $ref: "#/components/schemas/ResourceProblem" }
     TimedOut:
-      description: The deadline passed, or the dependency that `resource` names did not answer in time.
+      description: |
+        The deadline passed, or the dependency that `resource` names did not answer in time. With the type
+        `urn:headroom:problem:outcome-unknown`, the proxy stopped waiting for order, which may have done the work.
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
@@ -464,7 +487,10 @@ components:
       additionalProperties: false
       required: [type, title, status, detail]
       properties:
-        type: { type: string, enum: ["about:blank"] }
+        type:
+          description: The services send `about:blank`. Only a proxy sends the other, as a 502 or 504.
+          type: string
+          enum: ["about:blank", "urn:headroom:problem:outcome-unknown"]
         title: { type: string }
         status: { type: integer, minimum: 400, maximum: 599 }
         detail: { type: string, minLength: 1, description: The cause. }

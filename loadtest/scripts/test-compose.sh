@@ -118,7 +118,7 @@ step "An order goes through nginx"
 token=$(fetch --fail "http://127.0.0.1:$HEADROOM_AUTH_PORT/api/sessions" -d '{"user":"demo1","password":"demo"}' | cut -d'"' -f4)
 trace=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 order=$(fetch "$shop/api/orders" -H "Authorization: Bearer $token" -H "traceparent: 00-$trace-0000000000000001-01" \
-	-d '{"items":[{"sku":"SKU-1","quantity":2}]}')
+	-H "Idempotency-Key: $trace" -d '{"items":[{"sku":"SKU-1","quantity":2}]}')
 has "$order" '"status":"paid"'
 id=$(echo "$order" | sed 's/.*"id":\([0-9]*\).*/\1/')
 

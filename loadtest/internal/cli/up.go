@@ -78,7 +78,7 @@ Log in and buy something:
   TOKEN=$(curl -s %[4]s/api/sessions -H 'Content-Type: application/json' \
     -d '{"user":"demo1","password":"demo"}' | sed 's/.*"token":"\([^"]*\)".*/\1/')
   curl %[3]s/api/orders -H "Authorization: Bearer $TOKEN" -H 'Content-Type: application/json' \
-    -d '{"items":[{"sku":"SKU-1","quantity":1}]}'
+    -H 'Idempotency-Key: first' -d '{"items":[{"sku":"SKU-1","quantity":1}]}'
 
 Check that the money adds up:
   bin/lab audit%[5]s

@@ -1,7 +1,7 @@
 // Package shop is the client of the shop's HTTP API, for whatever must see each answer: the exercises'
 // rules, chaos and the tests. Load comes from k6 instead.
 //
-//	order := client.Checkout(shop.Item{SKU: "SKU-1", Quantity: 2}).WithToken(token).Send(ctx).Order()
+//	order := client.Checkout(shop.Item{SKU: "SKU-1", Quantity: 2}).WithToken(token).WithKey(key).Send(ctx).Order()
 package shop
 
 import (
