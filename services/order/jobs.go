@@ -16,6 +16,9 @@ func reconcilerJobs(live *liveconfig.Live[Config], reference *checkout.Reconcile
 		config  checkout.ReconcileConfig
 	}
 	all := func(c *Config) settings { return settings{c.reconcile, c.shop.Reconcile} }
+	review := func(c *Config) settings {
+		return settings{c.reconcile, checkout.ReconcileConfig{KeyLifetime: c.shop.Reconcile.KeyLifetime}}
+	}
 
 	return []func(context.Context){
 		restartOnChange(live, all, func(ctx context.Context, s settings) {
@@ -28,6 +31,16 @@ func reconcilerJobs(live *liveconfig.Live[Config], reference *checkout.Reconcile
 		restartOnChange(live, enabled, func(ctx context.Context, enabled bool) {
 			if enabled {
 				reference.ReportOldest(ctx)
+			}
+		}),
+		restartOnChange(live, review, func(ctx context.Context, s settings) {
+			reporter := *reference
+			reporter.Config = s.config
+			if s.enabled {
+				reporter.ReportNeedingReview(ctx)
+			} else {
+				// Labs turn the jobs off to have the pool to themselves. The metric stays, with one count.
+				reporter.ReportNeedingReviewAt(ctx, nil)
 			}
 		}),
 	}

@@ -74,5 +74,5 @@ func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 		return err
 	}
 	shop.API.Register(srv.Public)
-	return srv.Run(ctx, shop.Reconciler.Run, shop.Reconciler.ReportOldest)
+	return srv.Run(ctx, shop.Reconciler.Run, shop.Reconciler.ReportOldest, shop.Reconciler.ReportNeedingReview)
 }

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -24,6 +25,8 @@ type ReconcileConfig struct {
 	Interval, Lease time.Duration
 	MaxBackoff      time.Duration
 	Batch, Charges  int
+	// An order that is older than KeyLifetime is never charged. It is looked up after each Recheck.
+	KeyLifetime, Recheck time.Duration
 }
 
 // Declare declares the settings.
@@ -33,6 +36,27 @@ func (c *ReconcileConfig) Declare(d envconfig.Declarer) {
 	d.Duration(&c.MaxBackoff, "max_backoff", time.Minute, 10*time.Millisecond, 24*time.Hour, "Longest time between attempts at an order that the provider refuses, as with a 4xx. The time doubles from the lease.")
 	d.Int(&c.Batch, "batch", 16, 1, 1000, "Most orders worked on at once. Each takes a payment permit.")
 	d.Int(&c.Charges, "charges", 2, 0, 100, "Attempts that repeat the charge. Later ones void the key and so cancel the order.")
+	d.Duration(&c.KeyLifetime, "key_lifetime", defaultKeyLifetime, time.Millisecond, 365*24*time.Hour, "Age past which a pending order is never charged, only looked up. Keep it under the time for which the provider remembers a key.")
+	d.Duration(&c.Recheck, "recheck", 10*time.Minute, 10*time.Millisecond, 24*time.Hour, "Least time between attempts at an order that is past key_lifetime.")
+}
+
+func (c ReconcileConfig) keyLifetime() time.Duration {
+	return cmp.Or(c.KeyLifetime, defaultKeyLifetime)
+}
+
+func (c ReconcileConfig) expired(overdue store.Overdue) bool { return overdue.Age >= c.keyLifetime() }
+
+// delay is the time from an attempt that left an order pending to the next.
+func (c ReconcileConfig) delay(overdue store.Overdue, refused bool) time.Duration {
+	switch {
+	case c.expired(overdue):
+		return max(c.Recheck, c.backoff(overdue.Attempt))
+	case refused:
+		return c.backoff(overdue.Attempt)
+	default:
+		// The breaker spares a provider that is down, and its orders should be finished as soon as it is back.
+		return c.Lease
+	}
 }
 
 // backoff is the time from an attempt that the provider refused to the next.
@@ -51,7 +75,8 @@ type Reconciler struct {
 	Payments payment.Provider
 	Config   ReconcileConfig
 	// Resolve, if set, replaces the rule that decides an order's status: repeat the charge, and after
-	// Config.Charges attempts void it. With Pending the order comes round again.
+	// Config.Charges attempts void it. With Pending the order comes round again. It is not asked about
+	// an order that is past Config.KeyLifetime.
 	Resolve func(context.Context, payment.Permit, store.Overdue) store.Status
 }
 
@@ -114,9 +139,7 @@ func (r *Reconciler) attempt(ctx context.Context) bool {
 	status := r.resolve(ctx, permit, overdue)
 	permit.Release()
 
-	// Only a refusal backs off. The breaker spares a provider that is down, and its orders should
-	// be finished as soon as it is back.
-	if delay := r.Config.backoff(overdue.Attempt); status == store.Pending && permit.Refused() && delay > r.Config.Lease {
+	if delay := r.Config.delay(overdue, permit.Refused()); status == store.Pending && delay > r.Config.Lease {
 		query(ctx, r.DB, "postpone a pending order", func(ctx context.Context, conn *pgx.Conn) error {
 			return store.Postpone(ctx, conn, overdue.ID, delay)
 		})
@@ -129,6 +152,8 @@ func (r *Reconciler) attempt(ctx context.Context) bool {
 
 func (r *Reconciler) resolve(ctx context.Context, permit payment.Permit, overdue store.Overdue) store.Status {
 	switch {
+	case r.Config.expired(overdue):
+		return resolveExpired(ctx, permit, overdue.Order)
 	case r.Resolve != nil:
 		return r.Resolve(ctx, permit, overdue)
 	case overdue.Attempt > r.Config.Charges:

@@ -36,6 +36,7 @@ func newShop(t *testing.T, variables ...string) *shop {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /charges", s.provider.charge)
 	routes.HandleFunc("POST /charges/{key}/void", s.provider.void)
+	routes.HandleFunc("GET /charges/{reference}", s.provider.find)
 	remote := httptest.NewServer(routes)
 	t.Cleanup(remote.Close)
 
@@ -98,6 +99,7 @@ type provider struct {
 	outcome     string // of a charge with a new key
 	loseReplies int
 	onCharge    func()
+	search      func(http.ResponseWriter)
 }
 
 func (p *provider) charge(w http.ResponseWriter, r *http.Request) {
@@ -111,6 +113,12 @@ func (p *provider) void(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.answer(w, r.PathValue("key"), "voided")
+}
+
+func (p *provider) find(w http.ResponseWriter, _ *http.Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.search(w)
 }
 
 func (p *provider) answer(w http.ResponseWriter, key, state string) {

@@ -12,6 +12,8 @@ type Overdue struct {
 	Order
 	// Attempt counts the claims of this order, from 1.
 	Attempt int
+	// Age is the time since the order was made, by the database's clock.
+	Age time.Duration
 }
 
 // CountOverdue counts the orders that ClaimOverdue would return. It writes nothing.
@@ -27,9 +29,9 @@ func ClaimOverdue(ctx context.Context, q Querier, limit int, lease time.Duration
 	rows, _ := q.Query(ctx, `UPDATE orders SET reconcile_at = now() + $2::interval, reconcile_attempts = reconcile_attempts + 1
 		WHERE id = ANY (ARRAY(SELECT id FROM orders WHERE status = 'pending' AND reconcile_at <= now()
 		                      ORDER BY reconcile_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED))
-		RETURNING id, status, total_cents, charge_key, reconcile_attempts`, limit, lease) // CollectRows returns the error
+		RETURNING id, status, total_cents, charge_key, reconcile_attempts, now() - created_at`, limit, lease) // CollectRows returns the error
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Overdue, err error) {
-		err = row.Scan(&o.ID, &o.Status, &o.TotalCents, &o.ChargeKey, &o.Attempt)
+		err = row.Scan(&o.ID, &o.Status, &o.TotalCents, &o.ChargeKey, &o.Attempt, &o.Age)
 		return o, err
 	})
 }
