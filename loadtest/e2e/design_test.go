@@ -45,7 +45,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"model", "spec catalog"},
 
 	// Judge.
-	{"audit", "stack"},
+	{"audit", "catalog stack"},
 	{"diagnose", "spec result"},
 	{"run", "spec catalog labfile result stack load scrape observe machine figures model audit diagnose"},
 

@@ -6,16 +6,21 @@
 // paid, so a paid order is looked up in the later reading. A charge is voided before
 // its order is cancelled, so a charge needs an order only if it is in both readings.
 //
-// All orders and charges are held in memory, at a few hundred bytes an order.
+// All three come sorted by order and are compared as they arrive, so memory does not
+// grow with the shop. The earlier reading waits in a file, at about a byte a charge.
 package audit
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/stack"
 )
 
@@ -42,6 +47,12 @@ func (r *Report) violate(format string, args ...any) {
 	}
 }
 
+// append adds the violations of another report after r's own.
+func (r *Report) append(other Report) {
+	r.ViolationCount += other.ViolationCount
+	r.Violations = append(r.Violations, other.Violations[:min(len(other.Violations), listed-len(r.Violations))]...)
+}
+
 // Run audits a stack, which may be serving requests meanwhile.
 func Run(ctx context.Context, s *stack.Stack) (Report, error) {
 	conn, err := s.Connect(ctx)
@@ -50,35 +61,57 @@ func Run(ctx context.Context, s *stack.Stack) (Report, error) {
 	}
 	defer conn.Close(ctx)
 
-	earlier, err := s.Ledger(ctx)
+	earlier, err := spoolOrderIDs(s.Charges(ctx))
 	if err != nil {
-		return Report{}, fmt.Errorf("read the ledger: %w", err)
+		return Report{}, err
 	}
-	shop, err := readBooks(ctx, conn)
-	if err == nil && !shop.knowsAll(earlier) {
+	defer earlier.close()
+	j := judge{keyLifetime: keyLifetime(ctx, s)}
+	report, err := j.compare(earlier.ids(), readOrders(ctx, conn), s.Charges(ctx))
+	if errors.Is(err, errOrderMissing) {
 		// A checkout that charges inside its transaction has yet to show its order.
 		if err = awaitOpenTransactions(ctx, conn); err == nil {
-			shop, err = readBooks(ctx, conn)
+			j.waited = true
+			report, err = j.compare(earlier.ids(), readOrders(ctx, conn), s.Charges(ctx))
 		}
 	}
 	if err != nil {
-		return Report{}, fmt.Errorf("read the orders: %w", err)
+		return Report{}, err
 	}
-	later, err := s.Ledger(ctx)
-	if err != nil {
-		return Report{}, fmt.Errorf("read the ledger: %w", err)
+	// The products have a snapshot of their own, so no rule spans them and the orders.
+	for p, err := range readProducts(ctx, conn) {
+		if err != nil {
+			return Report{}, err
+		}
+		judgeProduct(&report, p)
 	}
-	return judge(earlier, shop, later), nil
+	return report, nil
 }
 
-// Settle waits until no order is pending, or ctx ends.
+// keyLifetime asks order for its setting. An audit is also wanted when order is down, and then takes the default.
+func keyLifetime(ctx context.Context, s *stack.Stack) time.Duration {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	var settings struct {
+		Lifetime string `json:"reconcile.key_lifetime"`
+	}
+	if answer, err := s.Get(ctx, "order", "/settings"); err == nil {
+		_ = json.Unmarshal(answer, &settings)
+	}
+	lifetime, _ := time.ParseDuration(cmp.Or(settings.Lifetime, catalog.Defaults()["order.reconcile.key_lifetime"])) // order has checked it
+	return lifetime
+}
+
+// Settle waits until no order is pending, or ctx ends. It does not wait for those that need
+// review, which may never end by themselves.
 func Settle(ctx context.Context, s *stack.Stack) error {
 	conn, err := s.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	if err := await(ctx, conn, `SELECT NOT EXISTS (SELECT FROM orders WHERE status = 'pending')`); err != nil {
+	const settled = `SELECT NOT EXISTS (SELECT FROM orders WHERE status = 'pending' AND created_at > now() - $1::interval)`
+	if err := await(ctx, conn, settled, keyLifetime(ctx, s)); err != nil {
 		return fmt.Errorf("wait for pending orders to finish: %w", err)
 	}
 	return nil

@@ -1,19 +1,14 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"iter"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"headroom/loadtest/internal/stack"
 )
-
-// books are the shop's own records at one instant.
-type books struct {
-	orders   map[int64]order
-	products []product
-}
 
 type order struct {
 	ID         int64
@@ -23,6 +18,7 @@ type order struct {
 	// Overdue is how long ago the reconciler should have taken the order up. Each
 	// attempt moves that time on, so after the first it is the order's age.
 	Overdue time.Duration
+	Age     time.Duration
 }
 
 type product struct {
@@ -34,10 +30,11 @@ type product struct {
 
 const ordersQuery = `
 SELECT o.id, o.status, o.total_cents, coalesce(i.cents, 0),
-       now() - coalesce(CASE WHEN o.reconcile_attempts = 0 THEN o.reconcile_at END, o.created_at)
+       now() - coalesce(CASE WHEN o.reconcile_attempts = 0 THEN o.reconcile_at END, o.created_at), now() - o.created_at
 FROM orders o
 LEFT JOIN (SELECT order_id, sum(quantity::bigint * price_cents)::bigint AS cents FROM order_items GROUP BY order_id) i
-       ON i.order_id = o.id`
+       ON i.order_id = o.id
+ORDER BY o.id`
 
 const productsQuery = `
 SELECT p.sku, p.stock, coalesce(r.quantity, 0), p.received
@@ -47,33 +44,27 @@ LEFT JOIN (SELECT i.sku, sum(i.quantity)::bigint AS quantity
            WHERE o.status IN ('paid', 'pending') GROUP BY i.sku) r USING (sku)
 ORDER BY p.sku`
 
-// Each query sees one snapshot, and no rule spans the two.
-func readBooks(ctx context.Context, conn *pgx.Conn) (books, error) {
-	orders, err := collect[order](ctx, conn, ordersQuery)
-	if err != nil {
-		return books{}, err
-	}
-	b := books{orders: make(map[int64]order, len(orders))}
-	for _, o := range orders {
-		b.orders[o.ID] = o
-	}
-	b.products, err = collect[product](ctx, conn, productsQuery)
-	return b, err
+func readOrders(ctx context.Context, conn *pgx.Conn) iter.Seq2[order, error] {
+	return read[order](ctx, conn, "orders", ordersQuery)
 }
 
-func collect[T any](ctx context.Context, conn *pgx.Conn, query string) ([]T, error) {
-	rows, err := conn.Query(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+func readProducts(ctx context.Context, conn *pgx.Conn) iter.Seq2[product, error] {
+	return read[product](ctx, conn, "products", productsQuery)
 }
 
-func (b books) knowsAll(charges []stack.Charge) bool {
-	for _, charge := range charges {
-		if _, ok := b.orders[charge.OrderID]; !ok {
-			return false
+// read yields the rows of one snapshot as they arrive. An error comes last.
+func read[T any](ctx context.Context, conn *pgx.Conn, what, query string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		rows, err := conn.Query(ctx, query)
+		defer rows.Close()
+		var row T
+		for err == nil && rows.Next() {
+			if row, err = pgx.RowToStructByPos[T](rows); err == nil && !yield(row, nil) {
+				return
+			}
+		}
+		if err := cmp.Or(err, rows.Err()); err != nil {
+			yield(row, fmt.Errorf("read the %s: %w", what, err))
 		}
 	}
-	return true
 }

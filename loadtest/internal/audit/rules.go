@@ -1,50 +1,18 @@
 package audit
 
-import (
-	"maps"
-	"slices"
-	"time"
-
-	"headroom/loadtest/internal/stack"
-)
+import "time"
 
 // stuckAfter leaves the reconciler time to queue behind checkouts, and to try again.
 const stuckAfter = time.Minute
 
-// judge applies the rules to books that were read between two readings of the ledger.
-func judge(earlier []stack.Charge, shop books, later []stack.Charge) Report {
-	report := Report{Charges: len(later), Violations: []string{}}
-	before, after := byOrder(earlier), byOrder(later)
-
-	for _, id := range slices.Sorted(maps.Keys(shop.orders)) {
-		judgeOrder(&report, shop.orders[id], after[id])
-	}
-	for _, id := range slices.Sorted(maps.Keys(after)) {
-		if charges := len(after[id]); charges > 1 {
-			report.ChargedTwice++
-			report.violate("order %d was charged %d times", id, charges)
-		}
-		if len(before[id]) == 0 {
-			continue
-		}
-		switch o, exists := shop.orders[id]; {
-		case !exists:
-			report.Unmatched++
-			report.violate("%d cents were charged for order %d, which does not exist", after[id][0], id)
-		case o.Status != "paid" && o.Status != "pending":
-			report.Unmatched++
-			report.violate("%d cents were charged for order %d, which is %s", after[id][0], id, o.Status)
-		}
-	}
-	for _, p := range shop.products {
-		if p.Stock < 0 || p.Stock+p.Reserved != p.Received {
-			report.violate("%s does not add up: %d in stock and %d in orders, of %d received", p.SKU, p.Stock, p.Reserved, p.Received)
-		}
-	}
-	return report
+// A judge applies the rules.
+type judge struct {
+	keyLifetime time.Duration
+	// waited is true once the transactions that were open during the earlier reading have ended.
+	waited bool
 }
 
-func judgeOrder(report *Report, o order, charges []int64) {
+func (j judge) judgeOrder(report *Report, o order, charges []int64) {
 	switch o.Status {
 	case "paid":
 		report.Paid++
@@ -53,7 +21,10 @@ func judgeOrder(report *Report, o order, charges []int64) {
 		}
 	case "pending":
 		report.Pending++
-		if o.Overdue > stuckAfter {
+		if o.Age >= j.keyLifetime {
+			report.violate("order %d is stuck and needs review: pending for %s, so it will not be charged again; charges in the ledger: %d",
+				o.ID, o.Age.Round(time.Second), len(charges))
+		} else if o.Overdue > stuckAfter {
 			report.violate("order %d is stuck: pending, and overdue by %s", o.ID, o.Overdue.Round(time.Second))
 		}
 	default:
@@ -69,10 +40,24 @@ func judgeOrder(report *Report, o order, charges []int64) {
 	}
 }
 
-func byOrder(charges []stack.Charge) map[int64][]int64 {
-	amounts := map[int64][]int64{}
-	for _, charge := range charges {
-		amounts[charge.OrderID] = append(amounts[charge.OrderID], charge.AmountCents)
+func judgeCharges(report *Report, a account) {
+	if len(a.charges) > 1 {
+		report.ChargedTwice++
+		report.violate("order %d was charged %d times", a.id, len(a.charges))
 	}
-	return amounts
+	switch status := a.order.Status; {
+	case !a.chargedEarlier || len(a.charges) == 0:
+	case !a.exists:
+		report.Unmatched++
+		report.violate("%d cents were charged for order %d, which does not exist", a.charges[0], a.id)
+	case status != "paid" && status != "pending":
+		report.Unmatched++
+		report.violate("%d cents were charged for order %d, which is %s", a.charges[0], a.id, status)
+	}
+}
+
+func judgeProduct(report *Report, p product) {
+	if p.Stock < 0 || p.Stock+p.Reserved != p.Received {
+		report.violate("%s does not add up: %d in stock and %d in orders, of %d received", p.SKU, p.Stock, p.Reserved, p.Received)
+	}
 }

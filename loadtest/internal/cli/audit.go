@@ -20,7 +20,8 @@ func auditCommand() *cobra.Command {
 
 Every paid order must have exactly one charge, for its total; every charge must have a
 paid or pending order; stock must add up; and no order may be pending and more
-than a minute overdue.
+than a minute overdue. An order that is pending past order.reconcile.key_lifetime
+needs review by a person: see "Orders that need review" in docs/architecture.md.
 
 Exits with 0 if all is well, 1 if a rule is broken, and 2 if there is no stack to audit.`,
 		Args: cobra.NoArgs,

@@ -116,16 +116,3 @@ func (s *Stack) MintSessions(ctx context.Context, n int) ([]string, error) {
 	err := s.adminJSON(ctx, "auth", http.MethodPost, "/sessions", map[string]int{"count": n}, &minted)
 	return minted.Tokens, err
 }
-
-// A Charge is money that the payment provider has taken and not given back.
-type Charge struct {
-	OrderID     int64 `json:"order_id"`
-	AmountCents int64 `json:"amount_cents"`
-}
-
-// Ledger returns the payment provider's own record.
-func (s *Stack) Ledger(ctx context.Context) ([]Charge, error) {
-	var charges []Charge
-	err := s.adminJSON(ctx, "payment", http.MethodGet, "/ledger", nil, &charges)
-	return charges, err
-}

@@ -73,6 +73,18 @@ func (s *Stack) admin(ctx context.Context, service, method, path string, body an
 
 // ask sends body as JSON, unless it is nil, and returns the body of a successful answer.
 func ask(ctx context.Context, service, method, url string, body any) ([]byte, error) {
+	request, err := adminRequest(ctx, service, method, url, body)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := send(request)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", service, err)
+	}
+	return answer, nil
+}
+
+func adminRequest(ctx context.Context, service, method, url string, body any) (*http.Request, error) {
 	var content bytes.Buffer
 	if body != nil {
 		if err := json.NewEncoder(&content).Encode(body); err != nil {
@@ -87,11 +99,7 @@ func ask(ctx context.Context, service, method, url string, body any) ([]byte, er
 	if token := os.Getenv(envconfig.Variable(service + ".admin.token")); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	answer, err := send(request)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", service, err)
-	}
-	return answer, nil
+	return request, nil
 }
 
 func (s *Stack) adminJSON(ctx context.Context, service, method, path string, body, into any) error {
@@ -117,6 +125,10 @@ func send(request *http.Request) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
+	return readAnswer(request, response)
+}
+
+func readAnswer(request *http.Request, response *http.Response) ([]byte, error) {
 	answer, err := io.ReadAll(response.Body)
 	if err != nil {
 		return nil, err
