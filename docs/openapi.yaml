@@ -387,7 +387,7 @@ components:
       description: The gate that `resource` names is full or unavailable. The request can be sent again.
       headers:
         Retry-After:
-          description: Seconds to wait first.
+          description: Seconds to wait first. It is 1, 2 or 3 at random, or what an overloaded dependency asked for, up to about 5 minutes.
           required: true
           schema: { type: integer, minimum: 1 }
       content:

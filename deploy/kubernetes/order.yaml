@@ -40,6 +40,9 @@ spec:
                 secretKeyRef: {name: headroom, key: database-password}
             - name: ORDER_DATABASE_URL
               value: postgres://headroom:$(DATABASE_PASSWORD)@postgres:5432/headroom?sslmode=disable
+            # A proxy that the image or the cluster names cannot reach the other services.
+            - {name: HTTP_PROXY, value: ""}
+            - {name: http_proxy, value: ""}
             - {name: ORDER_AUTH_URL, value: "http://auth:8081"}
             - {name: ORDER_PAYMENT_URL, value: "http://payment:8083"}
             - {name: ORDER_INVENTORY_URL, value: "http://inventory:8084"}

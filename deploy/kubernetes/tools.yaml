@@ -31,6 +31,9 @@ spec:
                 secretKeyRef: {name: headroom, key: database-password}
             - name: TOOLS_DATABASE_URL
               value: postgres://headroom:$(DATABASE_PASSWORD)@postgres:5432/headroom?sslmode=disable
+            # A proxy that the image or the cluster names cannot reach the other services.
+            - {name: HTTP_PROXY, value: ""}
+            - {name: http_proxy, value: ""}
             - {name: TOOLS_CRM_URL, value: "http://crm:8087"}
             - {name: TOOLS_FILES_PATH, value: /data/samples}
             - {name: GOMEMLIMIT, value: 48MiB}

@@ -51,7 +51,7 @@ export function send(stream, request, token) {
   let answer = attempt(stream, request, token, stream.deadline);
   for (let retries = stream.retries || 0; retries > 0 && answer.status === 503; retries--) {
     // Jitter, or everyone who was shed together would come back together.
-    const pause = stream.retryAfter ? (answer.retryAfter || 0) * (1 + Math.random()) : 0;
+    const pause = stream.retryAfter ? (answer.retryAfter || 0) + 1000 * Math.random() : 0;
     const left = stream.deadline - (Date.now() - began) - pause;
     if (left < 1) break;
     sleep(pause / 1000);

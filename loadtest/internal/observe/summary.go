@@ -76,7 +76,7 @@ func (h history) gate(service, resource string) result.ObservedGate {
 		Released: h.perSecond(holds), OldestMS: math.Round(1000 * h.last().Sum("headroom_gate_oldest_holder_seconds", its...)),
 		Rejected: rounded(h.perSecond(total(rejections)) - h.perSecond(rejections["caller_left"])),
 
-		Calls: h.perSecond(total(calls)), Failed: h.perSecond(calls["failed"] + calls["shed"]), TimedOut: h.perSecond(calls["timeout"] + calls["deadline"]),
+		Calls: h.perSecond(total(calls)), Failed: h.perSecond(calls["failed"] + calls["shed"] + calls["refused"]), TimedOut: h.perSecond(calls["timeout"] + calls["deadline"]),
 		Retries: h.rate("headroom_dependency_retries_total", its...), BreakerOpen: h.mean("headroom_dependency_breaker_state", its...) > 0,
 	}
 	for kind := range h.last().By(gate.InfoMetric, "kind", its...) {

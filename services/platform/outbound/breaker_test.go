@@ -1,7 +1,9 @@
 package outbound
 
 import (
+	"errors"
 	"net/http"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,4 +90,67 @@ func TestCallsWithTheirOwnBreakerAreShedOnlyForTheirOwnFailures(t *testing.T) {
 		_, err := d.Do(t.Context(), own, Request{Method: http.MethodGet, Path: "/200"})
 		assert.Equal(t, &gate.Rejection{Resource: "payment", Reason: gate.BreakerOpen}, err)
 	})
+}
+
+var byDefault = Config{Breaker: BreakerConfig{Enabled: true}}
+
+func TestTheBreakerOpensAtAnyTraffic(t *testing.T) {
+	for _, gap := range []time.Duration{0, time.Second, time.Hour} {
+		withDependency(t, byDefault, func(t *testing.T, d *dependency) {
+			for range 10 {
+				time.Sleep(gap)
+				require.Equal(t, TimedOut, d.get(t.Context(), "/hang"))
+			}
+			assert.Equal(t, gate.BreakerOpen, d.get(t.Context(), "/200"))
+			time.Sleep(defaults.Breaker.Delay)
+			assert.Equal(t, Answered, d.get(t.Context(), "/200"))
+			assert.Equal(t, TimedOut, d.get(t.Context(), "/hang"))
+			assert.Equal(t, Answered, d.get(t.Context(), "/200"), "the old run is forgotten")
+		})
+	}
+}
+
+func TestADependencyThatIsMostlyWellKeepsItsBreakerClosed(t *testing.T) {
+	for _, c := range []struct {
+		gap       time.Duration
+		good, bad int
+	}{{5 * time.Millisecond, 60, 40}, {500 * time.Millisecond, 11, 9}} {
+		withDependency(t, byDefault, func(t *testing.T, d *dependency) {
+			for i := range 10 * (c.good + c.bad) {
+				path, want := "/200", Answered
+				if i%(c.good+c.bad) >= c.good {
+					path, want = "/500", Failed
+				}
+				require.Equal(t, want, d.get(t.Context(), path), "call %d", i)
+				time.Sleep(c.gap)
+			}
+		})
+	}
+}
+
+func TestOnlyManySubjectsOpenTheBreaker(t *testing.T) {
+	for _, c := range []struct {
+		path     string
+		gap      time.Duration
+		subjects int
+		sent     int64
+	}{
+		{"/403", 0, 100, 20}, {"/403", time.Second, 100, 10},
+		{"/403", 0, 5, 100}, {"/403", time.Second, 5, 100}, {"/500", time.Second, 5, 100},
+		{"/402", 0, 100, 100},
+	} {
+		withDependency(t, byDefault, func(t *testing.T, d *dependency) {
+			for i := range 100 {
+				time.Sleep(c.gap)
+				_, err := d.Do(t.Context(), Priority{}, Request{
+					Method: http.MethodPost, Path: c.path, Subject: strconv.Itoa(i % c.subjects),
+					Refused: func(r Response) bool { return r.Status == http.StatusForbidden },
+				})
+				if errors.As(err, new(*gate.Rejection)) {
+					break
+				}
+			}
+			assert.Equal(t, c.sent, d.calls.Load(), "%+v", c)
+		})
+	}
 }

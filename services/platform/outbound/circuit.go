@@ -37,14 +37,13 @@ type ending struct {
 	retryAfter time.Duration
 }
 
-// Paused is the rejection of a breaker that stays open because the dependency's Retry-After asked for it.
-type Paused struct {
-	Rejection error
-	Remaining time.Duration
+// paused is the rejection of a breaker that stays open because the dependency's Retry-After asked for it.
+type paused struct {
+	error
+	remaining time.Duration
 }
 
-func (p *Paused) Error() string { return p.Rejection.Error() }
-func (p *Paused) Unwrap() error { return p.Rejection }
+func (p *paused) Unwrap() error { return p.error }
 
 func newCircuit(name string, c BreakerConfig, meter *gate.Meter) *circuit {
 	builder := circuitbreaker.NewBuilder[any]().
@@ -66,7 +65,7 @@ func (c *circuit) allow() (probe bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if remaining := time.Until(c.notBefore); remaining > 0 {
-		return false, &Paused{c.meter.Refuse(gate.BreakerOpen), remaining}
+		return false, &paused{c.meter.Refuse(gate.BreakerOpen), remaining}
 	}
 	if c.RemainingDelay() > 0 || !c.probing.CompareAndSwap(false, true) {
 		return false, c.meter.Refuse(gate.BreakerOpen)

@@ -34,7 +34,12 @@ type dependency struct {
 func (d *dependency) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	call := d.calls.Add(1)
 	_, _ = io.Copy(io.Discard, r.Body)
+	if wait := r.URL.Query().Get("retry-after"); wait != "" {
+		w.Header().Set("Retry-After", wait)
+	}
 	switch r.URL.Path {
+	case "/events", "/events-then-hang", "/events-then-drop":
+		serveEvents(w, r)
 	case "/deadline":
 		_, _ = io.WriteString(w, r.Header.Get(deadline.Header))
 	case "/slow":
@@ -136,7 +141,7 @@ func within(t *testing.T, d time.Duration) context.Context {
 func TestEveryEndOfACallIsNamedAndReturnsThePermit(t *testing.T) {
 	withDependency(t, Config{Bulkhead: gate.Config{Limit: 1}}, func(t *testing.T, d *dependency) {
 		for path, want := range map[string]Outcome{
-			"/200": Answered, "/404": Answered, "/503": Shed, "/500": Failed, "/drop": Failed, "/huge": Failed, "/hang": TimedOut,
+			"/200": Answered, "/404": Answered, "/503": Shed, "/429": Shed, "/500": Failed, "/drop": Failed, "/huge": Failed, "/hang": TimedOut,
 		} {
 			assert.Equal(t, want, d.get(t.Context(), path), path)
 		}

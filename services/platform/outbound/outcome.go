@@ -42,6 +42,17 @@ func (f *Failure) Error() string {
 }
 func (f *Failure) Unwrap() error { return f.Err }
 
+// RetryAfter returns how long the dependency has asked the caller that got err to wait, or 0.
+func RetryAfter(err error) time.Duration {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure.RetryAfter
+	}
+	if rejection, ok := errors.AsType[*paused](err); ok {
+		return rejection.remaining
+	}
+	return 0
+}
+
 func usable(status int) bool {
 	return status < http.StatusInternalServerError && status != http.StatusTooManyRequests
 }

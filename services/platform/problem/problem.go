@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
+	"math/rand/v2"
 	"net/http"
+	"strconv"
 
 	"go.opentelemetry.io/otel/trace"
 
@@ -54,7 +57,7 @@ func Write(w http.ResponseWriter, r *http.Request, err error) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
 		// Counted but not logged: shedding has to stay cheap.
-		w.Header().Set("Retry-After", "1")
+		w.Header().Set("Retry-After", strconv.Itoa(retryAfter(err)))
 	case http.StatusBadGateway, http.StatusGatewayTimeout:
 		slog.WarnContext(ctx, "request failed", "status", p.Status, "error", err)
 	case http.StatusInternalServerError:
@@ -63,6 +66,16 @@ func Write(w http.ResponseWriter, r *http.Request, err error) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(p.Status)
 	_ = json.NewEncoder(w).Encode(p) // fails only if the client has left
+}
+
+// retryAfter returns the seconds that a client should wait. They differ from one client to the next,
+// or all who were shed together would come back together.
+func retryAfter(err error) int {
+	asked := int(math.Ceil(outbound.RetryAfter(err).Seconds()))
+	if _, answered := errors.AsType[*outbound.Failure](err); answered && asked > 0 {
+		return asked // the dependency chose it for this call
+	}
+	return max(asked, 1) + rand.IntN(3)
 }
 
 func from(err error) *Problem {

@@ -5,9 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,5 +53,21 @@ func TestEachErrorGetsItsStatusAndKeepsItsInternalsToItself(t *testing.T) {
 			assert.Equal(t, c.status == http.StatusServiceUnavailable, w.Header().Get("Retry-After") != "")
 			assert.NotContains(t, p.Detail, internal.Error())
 		})
+	}
+}
+
+func TestRetryAfterHasJitterUnlessADependencyChoseIt(t *testing.T) {
+	for want, err := range map[string]error{
+		"1 2 3": &gate.Rejection{Resource: "db", Reason: gate.QueueFull},
+		"3 2 1": &outbound.Failure{Outcome: outbound.Shed},
+		"7":     &outbound.Failure{Outcome: outbound.Shed, RetryAfter: 6500 * time.Millisecond},
+	} {
+		seen := map[string]bool{}
+		for range 200 {
+			w := httptest.NewRecorder()
+			problem.Write(w, httptest.NewRequest(http.MethodGet, "/", nil), err)
+			seen[w.Header().Get("Retry-After")] = true
+		}
+		assert.ElementsMatch(t, strings.Fields(want), slices.Collect(maps.Keys(seen)), err)
 	}
 }

@@ -1,12 +1,13 @@
 // Package breaker gives each call a timeout, and stops calling a dependency that mostly fails.
 // The timeout turns a hang into a failure that the breaker can count.
 //
-// Do not use it for a dependency that is only busy, which needs a bulkhead, or for one with too
-// little traffic to judge. A write that times out may have happened: see the recipe shorttx.
+// Do not use it for a dependency that is only busy, which needs a bulkhead. A write that times
+// out may have happened: see the recipe shorttx.
 package breaker
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/failsafe-go/failsafe-go/circuitbreaker"
@@ -16,11 +17,16 @@ import (
 type Breaker struct {
 	circuit circuitbreaker.CircuitBreaker[any]
 	timeout time.Duration
+
+	mu       sync.Mutex
+	run      int // failures since the last success
+	runBegan time.Time
 }
 
-// New returns a breaker that opens when half of at least 20 calls fail in 10 s. After the delay
-// it lets one call through, and closes if that succeeds. The delay is at least the timeout, or
-// the late end of an older call would be taken for that one's.
+// New returns a breaker that opens when half of at least 20 calls fail in 10 s, or when 10 calls
+// in a row fail over 5 s or longer. After the delay it lets one call through, and closes if that
+// succeeds. The delay is at least the timeout, or the late end of an older call would be taken
+// for that one's.
 func New(timeout, delay time.Duration) *Breaker {
 	circuit := circuitbreaker.NewBuilder[any]().
 		WithFailureRateThreshold(0.5, 20, 10*time.Second).
@@ -41,16 +47,33 @@ func (b *Breaker) Do(ctx context.Context, call func(context.Context) error) erro
 		return circuitbreaker.ErrOpen
 	}
 	// Deferred, since a trial call that panicked unrecorded would keep all others out for good.
-	record := b.circuit.RecordFailure
-	defer func() { record() }()
+	succeeded := false
+	defer func() { b.record(succeeded) }()
 
 	// A caller who leaves does not cancel the call, or impatient clients could open the breaker.
 	// Not failsafe-go's timeout, which sets no deadline and throws away a late success.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.timeout)
 	defer cancel()
 	err := call(ctx)
-	if err == nil {
-		record = b.circuit.RecordSuccess
-	}
+	succeeded = err == nil
 	return err
+}
+
+// record adds the rule for thin traffic, and for slow calls behind a small bulkhead: neither makes
+// 20 calls in 10 s. The run must also last, since heavy traffic has short runs by chance.
+func (b *Breaker) record(succeeded bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if succeeded {
+		b.run = 0
+		b.circuit.RecordSuccess()
+		return
+	}
+	b.circuit.RecordFailure()
+	if b.run++; b.run == 1 {
+		b.runBegan = time.Now()
+	}
+	if b.run >= 10 && time.Since(b.runBegan) >= 5*time.Second {
+		b.circuit.Open()
+	}
 }

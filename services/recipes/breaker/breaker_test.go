@@ -2,6 +2,7 @@ package breaker_test
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/failsafe-go/failsafe-go/circuitbreaker"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"headroom/services/recipes/breaker"
 )
@@ -59,6 +61,39 @@ func TestCallersWhoLeaveDoNotOpenIt(t *testing.T) {
 		b := breaker.New(time.Second, 5*time.Second)
 		for range 5 {
 			assert.Equal(t, 20, offer(t, b, 100*time.Millisecond))
+		}
+	})
+}
+
+func TestItOpensBehindASmallBulkheadWithALongTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := breaker.New(3*time.Second, 5*time.Second)
+		hang := func(ctx context.Context) error {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+		for range 3 {
+			var permits sync.WaitGroup
+			for range 4 {
+				permits.Go(func() { assert.ErrorIs(t, b.Do(t.Context(), hang), context.DeadlineExceeded) })
+				synctest.Wait()
+			}
+			permits.Wait()
+		}
+		assert.ErrorIs(t, b.Do(t.Context(), hang), circuitbreaker.ErrOpen)
+	})
+}
+
+func TestShortRunsOfFailuresInHeavyTrafficDoNotOpenIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := breaker.New(time.Second, 5*time.Second)
+		for i := range 3000 {
+			var want error
+			if i%100 >= 70 {
+				want = errors.New("connection reset")
+			}
+			require.Equal(t, want, b.Do(t.Context(), func(context.Context) error { return want }))
+			time.Sleep(10 * time.Millisecond)
 		}
 	})
 }

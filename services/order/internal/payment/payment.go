@@ -16,6 +16,9 @@ import (
 
 // Provider hands out permits to call the provider.
 type Provider struct {
+	// Postpone, if set, is told of an order that the provider's Retry-After says to leave alone for a time.
+	Postpone func(context.Context, store.Order, time.Duration)
+
 	client outbound.Caller
 	record Recorder
 }
@@ -24,7 +27,9 @@ type Provider struct {
 type Recorder func(context.Context, store.Order, store.Status)
 
 // New returns a Provider that calls through client.
-func New(client outbound.Caller, record Recorder) Provider { return Provider{client, record} }
+func New(client outbound.Caller, record Recorder) Provider {
+	return Provider{client: client, record: record}
+}
 
 // Permit is the right to make one call. Its methods return the status that the order should take,
 // and no error: any failure may have come after the charge, so all it tells us is Pending.
@@ -32,9 +37,9 @@ func New(client outbound.Caller, record Recorder) Provider { return Provider{cli
 // They also return Pending at the deadline of their context. The call then goes on, with the
 // permit, and its answer goes to the Recorder.
 type Permit struct {
-	permit  *outbound.Permit
-	record  Recorder
-	refused *atomic.Bool
+	permit   *outbound.Permit
+	provider Provider
+	refused  *atomic.Bool
 }
 
 // Admit takes a permit for a request, or sheds it.
@@ -50,7 +55,7 @@ func (p Provider) AdmitBackground(ctx context.Context, minWait time.Duration) (c
 
 func (p Provider) admit(ctx context.Context, priority gate.Priority) (context.Context, Permit, error) {
 	ctx, permit, err := p.client.Admit(ctx, outbound.Priority{Bulkhead: priority})
-	return ctx, Permit{permit, p.record, new(atomic.Bool)}, err
+	return ctx, Permit{permit, p, new(atomic.Bool)}, err
 }
 
 // Release gives the permit back, as soon as its call has ended. Later calls do nothing.
@@ -84,19 +89,29 @@ func (p Permit) call(ctx context.Context, order store.Order, request outbound.Re
 	// A client that hangs up does not end the wait. Its deadline does, so that it gets its 202 in time.
 	ctx, cancel := deadline.Detach(ctx)
 	defer cancel()
+	request.Refused, request.Subject = refusal, order.ChargeKey
 	request.Late = func(response outbound.Response, err error) {
-		p.record(ctx, order, statusOf(ctx, order, response, err))
+		p.provider.record(ctx, order, p.provider.statusOf(ctx, order, response, err))
 	}
 	response, err := p.permit.Send(ctx, request)
 	if err != nil && ctx.Err() != nil {
 		return store.Pending
 	}
-	status := statusOf(ctx, order, response, err)
+	status := p.provider.statusOf(ctx, order, response, err)
 	p.refused.Store(err == nil && status == store.Pending)
 	return status
 }
 
-func statusOf(ctx context.Context, order store.Order, response outbound.Response, err error) store.Status {
+// refusal picks out the answers that count against the breaker. Without that, a provider that refuses
+// everything would leave every checkout pending. A 402 is about the customer's card, not about us.
+func refusal(response outbound.Response) bool {
+	return response.Status != http.StatusPaymentRequired && response.Decode(new(struct{})) != nil
+}
+
+func (p Provider) statusOf(ctx context.Context, order store.Order, response outbound.Response, err error) store.Status {
+	if wait := outbound.RetryAfter(err); wait > 0 && p.Postpone != nil {
+		p.Postpone(ctx, order, wait)
+	}
 	var answer struct {
 		State string `json:"state"`
 	}

@@ -3,6 +3,7 @@ package service
 
 import (
 	"context"
+	"time"
 
 	"headroom/services/order/internal/api"
 	"headroom/services/order/internal/checkout"
@@ -32,6 +33,9 @@ func New(c Config, resources Resources) (_ *Service, err error) {
 	s.Payments = payment.New(s.Client("payment"), func(ctx context.Context, order store.Order, status store.Status) {
 		settle.Record(ctx, s.DB, order, status)
 	})
+	s.Payments.Postpone = func(ctx context.Context, order store.Order, delay time.Duration) {
+		settle.Postpone(ctx, s.DB, order, max(delay, c.Reconcile.Lease))
+	}
 	s.Reconciler = &checkout.Reconciler{DB: s.DB, Payments: s.Payments, Config: c.Reconcile}
 	s.API = api.API{
 		DB:            s.DB,

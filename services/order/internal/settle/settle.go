@@ -22,11 +22,7 @@ func Record(ctx context.Context, db dbpool.DB, order store.Order, status store.S
 	if status == store.Pending {
 		return order
 	}
-	timeout := mostTime
-	if at, ok := ctx.Deadline(); ok && ctx.Err() == nil { // a client is waiting
-		timeout = min(max(time.Until(at), leastTime), mostTime)
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	ctx, cancel := outlast(ctx)
 	defer cancel()
 	var stands store.Status
 	err := db.Tx(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
@@ -39,6 +35,24 @@ func Record(ctx context.Context, db dbpool.DB, order store.Order, status store.S
 	}
 	order.Status = stands
 	return order
+}
+
+// Postpone keeps the reconciler away from a pending order for a time, even if the client has left.
+func Postpone(ctx context.Context, db dbpool.DB, order store.Order, delay time.Duration) {
+	ctx, cancel := outlast(ctx)
+	defer cancel()
+	err := db.Use(ctx, func(ctx context.Context, conn *pgx.Conn) error { return store.Postpone(ctx, conn, order.ID, delay) })
+	if err != nil {
+		slog.WarnContext(ctx, "an order was not postponed", "order", order.ID, "error", err)
+	}
+}
+
+func outlast(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout := mostTime
+	if at, ok := ctx.Deadline(); ok && ctx.Err() == nil { // a client is waiting
+		timeout = min(max(time.Until(at), leastTime), mostTime)
+	}
+	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
 }
 
 // IgnoreUnknownCommit drops the error of a commit that may have worked. The order may exist, so the client

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"headroom/services/platform/outbound"
@@ -30,8 +31,30 @@ func (t Token) usable() bool { return time.Now().Before(t.ExpiresAt) }
 // Fetch gets a new token. It has a timeout of its own.
 type Fetch func(context.Context) (Token, error)
 
-// FetchFrom returns a Fetch that asks the CRM, within the client's timeout.
+// FetchFrom returns a Fetch that asks the CRM, within the client's timeout. Every lookup repeats a fetch
+// that failed, so after a Retry-After it fails without asking until that time has passed.
 func FetchFrom(remote outbound.Caller) Fetch {
+	type pause struct {
+		failure outbound.Failure
+		until   time.Time
+	}
+	var last atomic.Pointer[pause]
+	ask := askFor(remote)
+	return func(ctx context.Context) (Token, error) {
+		if p := last.Load(); p != nil && time.Now().Before(p.until) {
+			failure := p.failure
+			failure.RetryAfter = time.Until(p.until)
+			return Token{}, &failure
+		}
+		token, err := ask(ctx)
+		if failure, ok := errors.AsType[*outbound.Failure](err); ok {
+			last.Store(&pause{*failure, time.Now().Add(failure.RetryAfter)})
+		}
+		return token, err
+	}
+}
+
+func askFor(remote outbound.Caller) Fetch {
 	return func(ctx context.Context) (Token, error) {
 		ctx, permit, err := remote.Admit(ctx, outbound.Priority{})
 		if err != nil {

@@ -3,7 +3,10 @@ package toolcall
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"math"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -34,12 +37,12 @@ func (g *Guard) explain(ctx context.Context, err error) ending {
 		return ending{refused, g.name, p.Detail}
 	}
 	if rejection, is := errors.AsType[*gate.Rejection](err); is {
-		return ending{shed, rejection.Resource, rejection.Error() + "; try again in a second"}
+		return ending{shed, rejection.Resource, rejection.Error() + tryAgain(err)}
 	}
 	if failure, is := errors.AsType[*outbound.Failure](err); is {
 		switch failure.Outcome {
 		case outbound.Shed:
-			return ending{shed, failure.Resource, failure.Resource + " is shedding load; try again in a second"}
+			return ending{shed, failure.Resource, failure.Resource + " is shedding load" + tryAgain(err)}
 		case outbound.TimedOut, outbound.PastDeadline:
 			return ending{timedOut, failure.Resource, failure.Resource + " did not answer in time"}
 		case outbound.Failed:
@@ -55,6 +58,14 @@ func (g *Guard) explain(ctx context.Context, err error) ending {
 	}
 	slog.ErrorContext(ctx, "tool failed", "tool", g.name, "error", err)
 	return ending{failed, g.name, "internal error in " + g.name + "; the service's log has it"}
+}
+
+// tryAgain passes on a dependency's Retry-After.
+func tryAgain(err error) string {
+	if wait := outbound.RetryAfter(err); wait > time.Second {
+		return fmt.Sprintf("; try again in %.0f seconds", math.Ceil(wait.Seconds()))
+	}
+	return "; try again in a second"
 }
 
 // result makes a failure a tool error and not a protocol error, because that is the kind which a
