@@ -86,6 +86,9 @@ func (r *rig) serveCRM(w http.ResponseWriter, request *http.Request) {
 	case path == "/customers/9":
 		r.working.Add(1)
 		<-r.finish
+	case path == "/customers/429":
+		w.Header().Set("Retry-After", "7")
+		w.WriteHeader(http.StatusTooManyRequests)
 	case path == "/customers/500":
 		w.WriteHeader(http.StatusInternalServerError)
 	default:

@@ -31,6 +31,7 @@ func TestEachToolIsListedAndDoesItsWork(t *testing.T) {
 
 	assert.Equal(t, "there is no part 1001", r.call("database_lookup", object{"id": 1001}))
 	assert.Equal(t, "there is no customer 8", r.call("crm_lookup", object{"id": 8}))
+	assert.Equal(t, "crm is shedding load; try again in 7 seconds", r.call("crm_lookup", object{"id": 429}))
 	assert.Equal(t, "text must not be empty", r.call("file_scan", object{"text": ""}))
 	assert.Contains(t, r.call("database_lookup", object{"id": "seven"}), "integer")
 }

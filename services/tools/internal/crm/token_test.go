@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/metric/noop"
+
+	"headroom/services/platform/gate"
+	"headroom/services/platform/outbound"
 )
 
 // issuer gives the tokens t1, t2 and so on, each good for two minutes, once before returns nil.
@@ -127,4 +132,30 @@ func TestAPanicInAFlightIsAnError(t *testing.T) {
 	tokens := &SingleFlight{Fetch: func(context.Context) (Token, error) { panic("boom") }}
 	_, err := tokens.Get(t.Context())
 	assert.ErrorContains(t, err, "boom")
+}
+
+func TestNoTokenIsAskedForUntilTheCRMsRetryAfterHasPassed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		crm := &overloaded{}
+		gates, err := gate.NewRegistry(noop.NewMeterProvider())
+		require.NoError(t, err)
+		remote, err := outbound.New("crm", outbound.Config{
+			URL: "http://127.0.0.1", Transport: func(*http.Transport) (http.RoundTripper, error) { return crm, nil },
+		}, gates)
+		require.NoError(t, err)
+		fetch := FetchFrom(remote)
+		for _, left := range []time.Duration{3, 2, 1, 3} {
+			_, err := fetch(t.Context())
+			assert.Equal(t, left*time.Second, outbound.RetryAfter(err))
+			time.Sleep(time.Second)
+		}
+		assert.Equal(t, 2, crm.calls)
+	})
+}
+
+type overloaded struct{ calls int }
+
+func (o *overloaded) RoundTrip(*http.Request) (*http.Response, error) {
+	o.calls++
+	return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3"}}, Body: http.NoBody}, nil
 }
