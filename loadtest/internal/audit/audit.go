@@ -7,7 +7,7 @@
 // its order is cancelled, so a charge needs an order only if it is in both readings.
 //
 // All three come sorted by order and are compared as they arrive, so memory does not
-// grow with the shop. The earlier reading waits in a file, at about a byte a charge.
+// grow with the shop. The earlier reading waits in a file, at a few bytes a charge.
 package audit
 
 import (

@@ -80,3 +80,18 @@ func TestWithoutProofAnOrderPastItsKeyStaysPendingAndIsLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestRefusedSearchesOpenTheBreakerButAMissingSearchDoesNot(t *testing.T) {
+	for status, opens := range map[int]bool{http.StatusForbidden: true, http.StatusNotFound: false} {
+		s := newShop(t, "TEST_PAYMENT_BREAKER_MIN_CALLS=2", "TEST_PAYMENT_BREAKER_WINDOW=1m", "TEST_PAYMENT_BREAKER_DELAY=1m")
+		s.provider.search = func(w http.ResponseWriter) { w.WriteHeader(status) }
+		for _, key := range []string{"a", "b"} {
+			ctx, permit, err := s.checkout.Payments.Admit(t.Context())
+			require.NoError(t, err)
+			assert.Equal(t, store.Pending, resolveExpired(ctx, permit, store.Order{ChargeKey: key}))
+			permit.Release()
+		}
+		_, err := s.checkout.Place(t.Context(), s.request("key"))
+		assert.Equal(t, opens, err != nil, "status %d: %v", status, err)
+	}
+}

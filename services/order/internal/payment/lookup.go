@@ -21,7 +21,13 @@ func (p Permit) Charged(ctx context.Context, order store.Order) (bool, error) {
 	var answer struct {
 		Charges []charge `json:"charges"`
 	}
-	response, err := p.permit.Send(ctx, outbound.Request{Method: http.MethodGet, Path: "/charges/" + order.ChargeKey})
+	response, err := p.permit.Send(ctx, outbound.Request{
+		Method: http.MethodGet, Path: "/charges/" + order.ChargeKey, Subject: order.ChargeKey,
+		// A provider that only lacks the search can still charge, so that must not get checkouts shed.
+		Refused: func(r outbound.Response) bool {
+			return r.Status != http.StatusNotFound && r.Status != http.StatusMethodNotAllowed && refusal(r)
+		},
+	})
 	if err == nil {
 		err = response.Decode(&answer)
 	}
