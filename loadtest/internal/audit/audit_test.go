@@ -32,7 +32,7 @@ func TestEachKindOfDamageIsCaught(t *testing.T) {
 		{`WITH items AS (DELETE FROM order_items WHERE order_id = %[1]d) DELETE FROM orders WHERE id = %[1]d`, "order %d, which does not exist"},
 		{`UPDATE orders SET total_cents = 1 WHERE id = %d`, "order %d has a total of 1 cents but was charged 299"},
 		{`UPDATE order_items SET price_cents = 5 WHERE order_id = %d`, "order %d has a total of 299 cents but its items cost 5"},
-		{`UPDATE products SET stock = stock - 1 WHERE sku = 'SKU-%d'`, "SKU-%d does not add up"},
+		{`INSERT INTO products (sku, price_cents, stock, received) VALUES ('SKU-%d', 299, 9, 10)`, "SKU-%d does not add up"},
 		{`UPDATE orders SET status = 'pending', created_at = now() - interval '1 hour' WHERE id = %d`, "order %d is stuck"},
 	} {
 		id, err := stacktest.Buy(ctx, s.Stack, tokens[0], 1)
