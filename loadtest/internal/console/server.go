@@ -32,7 +32,7 @@ type Options struct {
 }
 
 // stallTime is how long a client may take none of its answer.
-const stallTime = 15 * time.Second
+const stallTime = 10 * time.Second
 
 // Serve answers until ctx ends, and then ends any load or lab run that it started.
 func Serve(ctx context.Context, s *stack.Stack, listener net.Listener, opts Options) (err error) {

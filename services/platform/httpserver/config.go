@@ -44,7 +44,7 @@ func (c *Config) Declare(d envconfig.Declarer, port int) {
 	start.Text(&c.AdminAddr, "admin.addr", fmt.Sprintf("127.0.0.1:%d", port+AdminOffset), checkAddr, "Admin address. Beyond loopback it needs a token.")
 	start.Text(&c.AdminToken, "admin.token", "", nil, "Bearer token for everything on the admin port but /metrics.")
 	start.Duration(&c.HeaderTimeout, "request.read_timeout", 5*time.Second, time.Millisecond, time.Minute, "Time for a client to send its headers, and again its body.")
-	start.Duration(&c.WriteTimeout, "request.write_timeout", 15*time.Second, time.Millisecond, time.Hour, "Time for which a client may take none of its answer before it is dropped.")
+	start.Duration(&c.WriteTimeout, "request.write_timeout", 10*time.Second, time.Millisecond, time.Hour, "Time for which a client may take none of its answer before it is dropped.")
 	start.Duration(&c.KeepAlive, "connections.keep_alive", 20*time.Second, time.Millisecond, time.Hour, "Time after which an idle connection is closed.")
 	start.Duration(&c.ShutdownTimeout, "shutdown.timeout", 8*time.Second, 0, gate.MaxWait, "Time for accepted requests to finish after SIGTERM.")
 	d.Derive(func() { c.ShutdownTimeout = max(c.ShutdownTimeout, time.Nanosecond) }) // 0s was asked for, so it must not become the default
