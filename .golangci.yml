@@ -2,6 +2,8 @@ version: "2"
 
 run:
   timeout: 30m
+  build-tags:
+    - archive
 
 linters:
   default: standard

@@ -1,8 +1,7 @@
 # Written for GNU make 3.81, which macOS ships.
-.PHONY: help build tools demo bench chaos fuzz test test-exercises test-drill test-labs test-compose lint dist bundle clean
+.PHONY: help build tools demo bench chaos fuzz test test-exercises test-drill test-labs test-compose lint install dist bundle clean
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-PREFIX ?= $(HOME)/.local
 export VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 STAMP = -X headroom/loadtest/internal/version.described=$(VERSION)
 SEED ?= 1
@@ -26,7 +25,7 @@ tools: build ## Install PostgreSQL, k6 and nginx into .tools/, unless they are i
 demo: tools ## Break the first thing, and prove its fix under the same load
 	bin/lab run tx-scope
 
-bench: build ## Measure the default configuration against its targets for speed and memory
+bench: build ## Measure the reference against its targets for speed and memory
 	@sh loadtest/scripts/install-tools.sh bench
 	bin/lab bench
 
@@ -70,6 +69,9 @@ lint: ## Lint Go, shell, JavaScript and Python (needs golangci-lint, shellcheck,
 	@sh loadtest/scripts/python-shop.sh requirements-lint.txt
 	cd $(PYTHON_SHOP) && $(PYTHON) -m ruff check --no-cache && $(PYTHON) -m ruff format --no-cache --check
 	cd $(PYTHON_SHOP) && $(PYTHON) -m mypy --cache-dir "$(CURDIR)/.tools/mypy-cache" .
+
+install: ## Install lab into PREFIX, which is ~/.local by default
+	@sh loadtest/scripts/install.sh
 
 dist: ## Build an archive in dist/ for each of PLATFORMS
 	@sh loadtest/scripts/dist.sh $(PLATFORMS)

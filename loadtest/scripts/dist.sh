@@ -14,21 +14,23 @@ for platform; do
 	esac
 done
 
-version=$(git describe --tags --always --dirty 2>/dev/null || echo dev)
 rm -rf dist
 # The course is the same for every platform, so this machine's own lab writes it.
 GOOS='' GOARCH='' go run ./loadtest/cmd/lab site dist/course >/dev/null
 for platform; do
 	os=${platform%/*} arch=${platform#*/}
-	name=headroom-$version-$os-$arch
+	name=headroom-${VERSION:-dev}-$os-$arch
 	echo "Building dist/$name.tar.gz"
-	mkdir -p "dist/$name/loadtest/scripts"
-	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags '-s -w' -o "dist/$name/bin/" work
-	cp -R deploy/archive/* dist/course "dist/$name/"
-	cp loadtest/scripts/install-tools.sh "dist/$name/loadtest/scripts/"
+	CGO_ENABLED=0 GOOS=$os GOARCH=$arch GOFLAGS="$(go env GOFLAGS) -trimpath" sh loadtest/scripts/pack.sh "$PWD/dist/$name"
+	cp -R dist/course "dist/$name/"
 	# The variable keeps macOS's tar from adding ._ files.
 	COPYFILE_DISABLE=1 tar -C dist -czf "dist/$name.tar.gz" "$name"
 	rm -r "dist/$name"
+	bytes=$(wc -c <"dist/$name.tar.gz")
+	if [ "$((bytes))" -gt 35000000 ]; then
+		echo "dist: $name.tar.gz has $((bytes)) bytes, and a room on bad wifi should need at most 35 MB" >&2
+		exit 1
+	fi
 done
 
 rm -r dist/course

@@ -2,24 +2,6 @@
 // begin with that name, such as INVENTORY_LATENCY.
 package main
 
-import (
-	"fmt"
-	"os"
-	"strings"
+import "headroom/stubs/dependency"
 
-	"headroom/services/labkit/liveserver"
-	"headroom/stubs/dependency"
-)
-
-func main() {
-	var names []string
-	for _, kind := range dependency.Kinds {
-		if len(os.Args) == 2 && os.Args[1] == kind.Name {
-			liveserver.Main(kind.Name, kind.Declare, kind.Run)
-			return
-		}
-		names = append(names, kind.Name)
-	}
-	fmt.Fprintln(os.Stderr, "usage: dependency", strings.Join(names, "|"))
-	os.Exit(2)
-}
+func main() { dependency.Main() }
