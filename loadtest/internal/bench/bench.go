@@ -1,4 +1,4 @@
-// Package bench measures the default configuration against its targets for speed and memory.
+// Package bench measures the reference, with its default settings, against its targets for speed and memory.
 package bench
 
 import (
@@ -48,7 +48,7 @@ type bench struct {
 	scratches []*stack.Scratch
 }
 
-// Run measures the default configuration in the named parts, each on stacks of its own.
+// Run measures the named parts, each on stacks of its own.
 //
 // Speed that is limited by CPU drifts from one minute to the next, so each such figure is a ratio:
 // two stacks stay up, take short turns under the same load, and the median over the pairs counts.
@@ -93,7 +93,7 @@ func noteStolen(out *sheet.Sheet, part string, share float64) {
 
 // stack starts one, with a PostgreSQL of its own, that lasts until the part ends.
 func (b *bench) stack(ctx context.Context, collector string, settings map[string]string) (*stack.Stack, error) {
-	scratch, err := stack.NewScratch(ctx, stack.ScratchOptions{Programs: filepath.Dir(b.Lab)})
+	scratch, err := stack.NewScratch(ctx, stack.ScratchOptions{Programs: filepath.Dir(b.Lab), Reference: true})
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func TestUnderLoadEveryPartMeasuresItsTargets(t *testing.T) {
 	var out strings.Builder
 	opts := Options{Lab: filepath.Join(stacktest.Programs(t), "lab"), Rounds: 1, Orders: 2000, Overdue: 100, Overload: 3 * time.Second}
 	require.NoError(t, Run(t.Context(), opts, Parts, &sheet.Sheet{Out: &out}))
-	assert.Equal(t, 15, strings.Count(out.String(), "(target "), out.String())
+	assert.Equal(t, 16, strings.Count(out.String(), "(target "), out.String())
 	assert.NotRegexp(t, `NaN|Inf|\b0/s`, out.String())
 }
 

@@ -13,10 +13,10 @@ import (
 	"headroom/loadtest/internal/stack/stacktest"
 )
 
-func runChaos(t *testing.T, faults []string, settings map[string]string) Report {
+func runChaos(t *testing.T, reference bool, faults []string, settings map[string]string) Report {
 	t.Helper()
 	report, err := Run(t.Context(), Options{
-		ScratchOptions: stack.ScratchOptions{Programs: stacktest.Programs(t)},
+		ScratchOptions: stack.ScratchOptions{Programs: stacktest.Programs(t), Reference: reference},
 		Seed:           1, Rate: 40, Faults: faults, Settings: settings,
 		OnRecovery: func(fault string, took time.Duration) { t.Log(fault, took) },
 	})
@@ -24,9 +24,9 @@ func runChaos(t *testing.T, faults []string, settings map[string]string) Report 
 	return report
 }
 
-func TestTwoReplicasKeepTheBooksAndTheirWordThroughEveryFault(t *testing.T) {
-	report := runChaos(t, Schedule(1, 3, 1), nil)
-	assert.Len(t, report.Recoveries, 9)
+func TestTwoReplicasOfTheReferenceKeepTheBooksAndTheirWordThroughEveryFault(t *testing.T) {
+	report := runChaos(t, true, Schedule(1, 3, 1), nil)
+	assert.Len(t, report.Recoveries, 8)
 	assert.Positive(t, report.Audit.Paid)
 	assert.Positive(t, report.Answers.ByStatus[202], "the faults left some outcomes in doubt")
 	assert.Zero(t, report.Audit.Pending)
@@ -36,8 +36,16 @@ func TestTwoReplicasKeepTheBooksAndTheirWordThroughEveryFault(t *testing.T) {
 	assert.Zero(t, report.LostConnections)
 }
 
+func TestTheLabsOrderKeepsThemWhileItsSettingsChange(t *testing.T) {
+	report := runChaos(t, false, []string{FaultFlipSettings}, nil)
+	assert.Positive(t, report.Audit.Paid)
+	assert.Zero(t, report.Audit.Pending)
+	assert.Empty(t, report.Audit.Violations)
+	assert.Empty(t, report.Answers.Untrue)
+}
+
 func TestBrokenVariantsAreCaught(t *testing.T) {
-	report := runChaos(t, []string{FaultLoseReplies, FaultClientsLeave}, map[string]string{
+	report := runChaos(t, false, []string{FaultLoseReplies, FaultClientsLeave}, map[string]string{
 		"order.checkout.mode": "retry_unkeyed", "order.pool.interrupt_on_cancel": "true",
 	})
 	assert.Positive(t, report.Audit.ChargedTwice)

@@ -27,9 +27,10 @@ const (
 )
 
 // nonFatal are the faults that end no process, so that a leak has time to show.
-var nonFatal = []string{FaultLoseReplies, FaultHangPayment, FaultCutConnections, FaultFlipSettings, FaultClientsLeave}
+var nonFatal = []string{FaultLoseReplies, FaultHangPayment, FaultCutConnections, FaultClientsLeave}
 
 // Schedule returns this many kills, and each other fault this many times, in an order drawn from the seed.
+// It leaves out FaultFlipSettings, since the reference's settings cannot change.
 func Schedule(seed uint64, kills, others int) []string {
 	all := slices.Concat(
 		slices.Repeat([]string{FaultKill}, kills),
@@ -65,21 +66,26 @@ func (r *chaos) inject(ctx context.Context, fault string) (time.Time, error) {
 		// The calls outlast the hang, and reach the ledger after the reconciler has dealt with their orders.
 		err = r.with(ctx, map[string]string{"payment.latency": "8s"}, wait)
 	case FaultCutConnections:
-		err = r.with(ctx, slowDatabase, func(ctx context.Context) error {
+		err = r.withSlowDatabase(ctx, func(ctx context.Context) error {
 			return repeat(ctx, 300*time.Millisecond, func() error { r.network.cut(); return nil })
 		})
 	case FaultFlipSettings:
 		err = r.with(ctx, r.drawSettings(), r.flipSettings)
 	case FaultClientsLeave:
-		err = r.with(ctx, slowDatabase, r.leave)
+		err = r.withSlowDatabase(ctx, r.leave)
 	default:
 		err = fmt.Errorf("there is no fault %q", fault)
 	}
 	return time.Now(), err
 }
 
-// slowDatabase makes it likely that a statement is under way when something happens.
-var slowDatabase = map[string]string{"order.fault.db_latency": "5ms"}
+// withSlowDatabase makes it likely that a statement is under way when something happens.
+func (r *chaos) withSlowDatabase(ctx context.Context, fault func(context.Context) error) error {
+	database := r.network["order.database.url"]
+	database.Delay(5 * time.Millisecond)
+	defer database.Delay(0)
+	return fault(ctx)
+}
 
 // with applies settings while a fault runs, and then their defaults.
 func (r *chaos) with(ctx context.Context, settings map[string]string, fault func(context.Context) error) error {

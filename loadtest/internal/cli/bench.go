@@ -15,12 +15,12 @@ func benchCommand() *cobra.Command {
 	opts := bench.Full()
 	cmd := &cobra.Command{
 		Use:   "bench [PART...]",
-		Short: "Measure the default configuration against its targets for speed and memory",
-		Long: `Measure temporary stacks that have the default settings. All parts take about ten minutes, and
-need wrk, k6 and a machine that is doing nothing else.
+		Short: "Measure the reference against its targets for speed and memory",
+		Long: `Measure the program that 'lab copy' hands out, with its default settings. All parts take about ten
+minutes, and need wrk, k6 and a machine that is doing nothing else.
 
   start      time until 'lab up' is ready
-  read       an order read against bare gin and pgxpool
+  read       an order read against bare gin and pgxpool, and against those with otelgin and otelpgx
   collector  reads with a trace collector that never answers
   overload   checkout at 1, 2, 5 and 10 times the load that payment can take
   million    reads, checkout and the reconciler with a million orders stored
@@ -54,7 +54,7 @@ func baselineCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "baseline ADDRESS", Hidden: true, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return baseline.Serve(cmd.Context(), args[0], os.Getenv("ORDER_DATABASE_URL"))
+			return baseline.Serve(cmd.Context(), args[0], os.Getenv("ORDER_DATABASE_URL"), nil)
 		},
 	}
 }

@@ -2,23 +2,26 @@ package cli
 
 import (
 	"errors"
+	"slices"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"headroom/loadtest/internal/chaos"
 	"headroom/loadtest/internal/sheet"
-
-	"github.com/spf13/cobra"
 )
 
 func chaosCommand() *cobra.Command {
 	opts := chaos.Options{Rate: 100}
+	opts.Reference = true
 	var kills, others int
 	cmd := &cobra.Command{
 		Use:   "chaos",
 		Short: "Cause crashes and other faults in a temporary stack under load, then check the money and every answer",
-		Long: `Send 100 requests a second to two replicas of order with the default settings. Meanwhile kill
-order, send it SIGTERM, restart PostgreSQL and auth, lose payment's replies, hang payment, cut
-connections, change settings, and let clients leave. It takes about eight minutes.
+		Long: `Send 100 requests a second to two replicas of the program that 'lab copy' hands out. Meanwhile kill
+it, send it SIGTERM, restart PostgreSQL and auth, lose payment's replies, hang payment, cut
+connections, and let clients leave. Its settings cannot change while it runs, so last change those
+of the labs' order service, on a second stack. It takes about eight minutes.
 
 With --soak, end no process, and check that goroutines, open files and memory do not grow.
 
@@ -40,12 +43,20 @@ Exits with 0 if every target is met, and 1 if one is missed.`,
 				done++
 				cmd.PrintErrf("%3d  %s: recovered in %.1f s\n", done, fault, took.Seconds())
 			}
-			report, err := chaos.Run(cmd.Context(), opts)
-			if err != nil {
-				return err
+			runs := []chaos.Options{opts}
+			if flips := opts; others > 0 && opts.Soak == 0 {
+				flips.Reference, flips.Faults = false, slices.Repeat([]string{chaos.FaultFlipSettings}, others)
+				runs = append(runs, flips)
 			}
 			out := &sheet.Sheet{Out: cmd.OutOrStdout()}
-			report.Judge(out)
+			for _, run := range runs {
+				report, err := chaos.Run(cmd.Context(), run)
+				if err != nil {
+					return err
+				}
+				out.Note("on %s:", map[bool]string{true: "order-reference", false: "the labs' order service"}[run.Reference])
+				report.Judge(out)
+			}
 			return exitFor(out)
 		},
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // A Relay is one port that leads to one address. It is safe for concurrent use.
@@ -14,6 +16,7 @@ type Relay struct {
 	to       string
 	cancel   context.CancelFunc
 	copying  sync.WaitGroup
+	delay    atomic.Int64
 
 	mu   sync.Mutex
 	open map[net.Conn]struct{}
@@ -60,7 +63,7 @@ func (r *Relay) carry(ctx context.Context, near net.Conn) {
 		_, _ = io.Copy(near, far) // however it ends, so does the connection
 		_ = near.Close()
 	})
-	_, _ = io.Copy(far, near)
+	_, _ = io.Copy(delayed{far, r}, near)
 	r.mu.Lock()
 	delete(r.open, near)
 	r.mu.Unlock()
@@ -74,4 +77,17 @@ func (r *Relay) Cut() {
 		_ = conn.(*net.TCPConn).SetLinger(0) // fails only on one that has just closed
 		_ = conn.Close()
 	}
+}
+
+// Delay holds back for that long whatever a client sends, and so makes each round trip longer. Zero ends it.
+func (r *Relay) Delay(d time.Duration) { r.delay.Store(int64(d)) }
+
+type delayed struct {
+	to io.Writer
+	by *Relay
+}
+
+func (d delayed) Write(p []byte) (int, error) {
+	time.Sleep(time.Duration(d.by.delay.Load()))
+	return d.to.Write(p)
 }

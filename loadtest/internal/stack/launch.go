@@ -15,6 +15,7 @@ import (
 
 	"headroom/services/labkit/harness/localpg"
 	"headroom/services/labkit/harness/procgroup"
+	"headroom/services/order"
 	"headroom/services/platform/envconfig"
 )
 
@@ -49,9 +50,11 @@ type plan struct {
 	shared   sharedServer
 	cluster  *localpg.Cluster
 	programs map[string]string // by service
-	ports    layout
-	ledger   string
-	shape    Shape
+	// seed is set if order's program does not write the sample products and orders itself.
+	seed   bool
+	ports  layout
+	ledger string
+	shape  Shape
 	// durable keeps the data, and lets services drain when they are stopped.
 	durable  bool
 	settings map[string]string
@@ -69,6 +72,9 @@ func (p plan) launch(ctx context.Context) (*Running, error) {
 	}
 	if p.shape.NoSuperuser {
 		r.Database = database
+	}
+	if err == nil && p.seed {
+		err = order.SeedSamples(ctx, database)
 	}
 	if err == nil {
 		err = p.launchServices(ctx, r, database)

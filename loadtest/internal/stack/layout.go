@@ -123,11 +123,19 @@ func findPrograms(dir string) (_ map[string]string, err error) {
 	}
 	programs := map[string]string{}
 	for _, service := range catalog.Services {
-		if programs[service.Name], err = exec.LookPath(filepath.Join(dir, service.Program)); err != nil {
-			return nil, fmt.Errorf("the %s program is missing from %s: run `make build`, then use bin/lab", service.Program, dir)
+		if programs[service.Name], err = findProgram(dir, service.Program); err != nil {
+			return nil, err
 		}
 	}
 	return programs, nil
+}
+
+func findProgram(dir, name string) (string, error) {
+	path, err := exec.LookPath(filepath.Join(dir, name))
+	if err != nil {
+		return "", fmt.Errorf("the %s program is missing from %s: run `make build`, then use bin/lab", name, dir)
+	}
+	return path, nil
 }
 
 // Programs returns the folder of the services' programs, which is this

@@ -24,6 +24,8 @@ var scratchEnv = []string{"GOMAXPROCS=2", "GOMEMLIMIT=1GiB", "GORACE=halt_on_err
 type ScratchOptions struct {
 	// Programs is the folder of the services' programs; empty means this executable's.
 	Programs string
+	// Reference runs order-reference as order: the program that lab copy hands out, whose settings cannot be patched.
+	Reference bool
 	// Substitutes has the path of another program to run for a service, by the service's name.
 	Substitutes map[string]string
 	// Server, if set, is the URL of a database on a PostgreSQL server to use instead of a private one.
@@ -40,13 +42,14 @@ type ScratchOptions struct {
 // A Scratch starts throwaway stacks, one at a time. They share only the slow
 // part, an initialised PostgreSQL data folder.
 type Scratch struct {
-	programs map[string]string
-	group    *procgroup.Group
-	cluster  *localpg.Cluster
-	shared   sharedServer
-	version  string
-	logs     map[string]io.Writer
-	env      []string
+	programs  map[string]string
+	reference bool
+	group     *procgroup.Group
+	cluster   *localpg.Cluster
+	shared    sharedServer
+	version   string
+	logs      map[string]io.Writer
+	env       []string
 
 	mu      sync.Mutex
 	current *Running
@@ -58,12 +61,17 @@ func NewScratch(ctx context.Context, opts ScratchOptions) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.Reference {
+		if programs["order"], err = findProgram(filepath.Dir(programs["order"]), "order-reference"); err != nil {
+			return nil, err
+		}
+	}
 	maps.Copy(programs, opts.Substitutes)
 	group, err := procgroup.New()
 	if err != nil {
 		return nil, err
 	}
-	s := &Scratch{programs: programs, group: group, logs: opts.Logs, env: opts.Env, shared: sharedServer{opts.Server, cmp.Or(opts.Database, "headroom_lab")}}
+	s := &Scratch{programs: programs, reference: opts.Reference, group: group, logs: opts.Logs, env: opts.Env, shared: sharedServer{opts.Server, cmp.Or(opts.Database, "headroom_lab")}}
 	if s.shared.url != "" {
 		s.version, err = s.shared.version(ctx)
 	} else if s.cluster, err = localpg.Init(ctx, group, localpg.Options{Dir: filepath.Join(group.TempDir(), "postgres"), Scratch: true}); err == nil {

@@ -9,18 +9,20 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"headroom/services/order/internal/store"
 )
 
 // Serve answers GET /api/orders/{id} for sample orders, with a pool of 32, until ctx ends.
-func Serve(ctx context.Context, addr, databaseURL string) error {
+// With a nil tracer and no middleware it is bare.
+func Serve(ctx context.Context, addr, databaseURL string, tracer pgx.QueryTracer, middleware ...gin.HandlerFunc) error {
 	config, err := pgxpool.ParseConfig(databaseURL)
 	if err != nil {
 		return err
 	}
-	config.MaxConns = 32
+	config.MaxConns, config.ConnConfig.Tracer = 32, tracer
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return err
@@ -29,6 +31,7 @@ func Serve(ctx context.Context, addr, databaseURL string) error {
 
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
+	router.Use(middleware...)
 	router.GET("/api/orders/:id", func(c *gin.Context) {
 		id, _ := strconv.ParseInt(c.Param("id"), 10, 64) // no order has the id 0
 		order, err := store.Find(c.Request.Context(), pool, id, 0)
