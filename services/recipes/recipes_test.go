@@ -27,7 +27,7 @@ func recipes(t *testing.T) (names []string) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name() != "testdata" && entry.Name() != "config" {
+		if entry.IsDir() && !slices.Contains([]string{"testdata", "config", "several"}, entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
