@@ -268,6 +268,7 @@ services:
     volumes:
       - metrics:/prometheus
       - ./deploy/prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro,z
+      - ./deploy/prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro,z
     mem_limit: 384m
     healthcheck:
       <<: *health

@@ -3,6 +3,10 @@ global:
   # A variant lasts about twelve seconds.
   scrape_interval: 1s
   scrape_timeout: 1s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yml
 
 scrape_configs:
   # lab lists itself, the live services and those of a lab run, labelled by stack and service.

@@ -1,8 +1,8 @@
 #!/bin/sh
 # Installs PostgreSQL, k6 and nginx from conda-forge into .tools/, unless lab already
 # finds a version that it can use. Run it as `make tools`.
-# The argument `bench` adds wrk. `test` adds that, Prometheus, postgres-exporter, a JDK, Node, Python and a
-# Kubernetes control plane, and installs Chromium, PgBouncer and five jars with the system's package manager.
+# The argument `bench` adds wrk. `test` adds that, Prometheus, promtool, postgres-exporter, a JDK, Node, Python
+# and a Kubernetes control plane, and installs Chromium, PgBouncer and five jars with the system's package manager.
 set -eu
 case $* in
 '' | bench | test) ;;
@@ -92,6 +92,23 @@ fi
 have prometheus || provide prometheus 2.34.0
 if ! have prometheus; then
 	printf 'The tests need Prometheus 2.28 or newer. To install it:\n  %s\n' "$(package_command prometheus https://prometheus.io/download/)" >&2
+	status=1
+fi
+
+# conda-forge's Prometheus has no promtool. Debian's package is unpacked and not installed, which would
+# start a server. Newer releases give promtool a package of its own.
+unpack_promtool() (
+	command -v apt-get >/dev/null || exit 1
+	scratch=$(mktemp -d) || exit 1
+	trap 'rm -rf "$scratch"' EXIT
+	cd "$scratch" &&
+		{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } &&
+		dpkg-deb --extract ./*.deb . &&
+		mkdir -p "$tools/promtool/bin" &&
+		cp usr/bin/promtool "$tools/promtool/bin/"
+)
+if ! have promtool && ! unpack_promtool; then
+	printf 'The tests need promtool, which comes with Prometheus. To install it:\n  %s\n' "$(package_command prometheus https://prometheus.io/download/)" >&2
 	status=1
 fi
 

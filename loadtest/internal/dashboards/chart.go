@@ -29,7 +29,7 @@ type line struct {
 }
 
 func (l line) query() *prometheus.DataqueryBuilder {
-	return prometheus.NewDataqueryBuilder().Datasource(source).RefId("A").Expr(l.expr).LegendFormat(l.legend).Exemplar(l.exemplars).Range()
+	return prometheus.NewDataqueryBuilder().RefId("A").Expr(l.expr).LegendFormat(l.legend).Exemplar(l.exemplars).Range()
 }
 
 // chart is a time series panel. advice says what to look for.

@@ -1,4 +1,4 @@
-// Package dashboards generates the Grafana dashboards in deploy/grafana/dashboards.
+// Package dashboards generates the Grafana dashboards in deploy/grafana/dashboards, and the one that `lab copy` hands out.
 // After a change, run: go test ./loadtest/internal/dashboards -run Generator -update
 package dashboards
 
@@ -9,6 +9,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+	"github.com/grafana/grafana-foundation-sdk/go/prometheus"
 )
 
 const gridWidth = 24
@@ -56,6 +57,11 @@ func (b board) render(all []board) ([]byte, error) {
 		builder.Link(dashboard.NewDashboardLinkBuilder(other.title).Type(dashboard.DashboardLinkTypeLink).
 			Url("/d/" + other.uid()).Icon("dashboard").Tooltip(other.question).KeepTime(true))
 	}
+	return finish(builder, b.rows, source)
+}
+
+// finish adds the panels, which all read from one data source, and returns the JSON.
+func finish(builder *dashboard.DashboardBuilder, rows []row, from common.DataSourceRef) ([]byte, error) { //nolint:staticcheck // The classic schema, as above.
 	built, err := builder.Build()
 	if err != nil {
 		return nil, err
@@ -67,14 +73,14 @@ func (b board) render(all []board) ([]byte, error) {
 	for i := range built.Annotations.List {
 		built.Annotations.List[i].Placement = nil
 	}
-	if built.Panels, err = layOut(b.rows); err != nil {
+	if built.Panels, err = layOut(rows, from); err != nil {
 		return nil, err
 	}
 	content, err := json.MarshalIndent(built, "", "  ")
 	return append(content, '\n'), err
 }
 
-func layOut(rows []row) ([]dashboard.PanelOrRowPanel, error) {
+func layOut(rows []row, from common.DataSourceRef) ([]dashboard.PanelOrRowPanel, error) {
 	var placed []dashboard.PanelOrRowPanel
 	var top uint32
 	for _, r := range rows {
@@ -84,7 +90,13 @@ func layOut(rows []row) ([]dashboard.PanelOrRowPanel, error) {
 			if err != nil {
 				return nil, err
 			}
-			p.Id, p.Datasource = new(uint32(len(placed)+1)), &source
+			p.Id, p.Datasource = new(uint32(len(placed)+1)), &from
+			for j, target := range p.Targets {
+				if query, ok := target.(prometheus.Dataquery); ok {
+					query.Datasource = &from
+					p.Targets[j] = query
+				}
+			}
 			p.GridPos = &dashboard.GridPos{X: uint32(i) * width, Y: top, W: width, H: r.height}
 			placed = append(placed, dashboard.PanelOrRowPanel{Panel: &p})
 		}

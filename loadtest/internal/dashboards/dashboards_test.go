@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(stacktest.Main(m)) }
 
-var update = flag.Bool("update", false, "rewrite deploy/grafana/dashboards")
+var update = flag.Bool("update", false, "rewrite the generated dashboards and alerts")
 
 const (
 	deploy = "../../../deploy/"

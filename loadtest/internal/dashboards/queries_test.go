@@ -19,10 +19,7 @@ import (
 
 func TestEveryQueryHasDataInARealPrometheus(t *testing.T) {
 	r, all, began := startRig(t), queries(t), time.Now()
-	soFar := func(step time.Duration) promv1.Range {
-		now := time.Now()
-		return promv1.Range{Start: now.Add(-now.Sub(began).Truncate(step)), End: now, Step: step}
-	}
+	soFar := func(step time.Duration) promv1.Range { return since(began, step) }
 	rises := func(t *testing.T, expr string) {
 		t.Helper()
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
@@ -42,6 +39,10 @@ func TestEveryQueryHasDataInARealPrometheus(t *testing.T) {
 			}
 		}, patience, poll)
 	}))
+
+	t.Run("the alerts are loaded, and find the live order service", func(t *testing.T) {
+		r.requireAlertsHaveData(t, soFar)
+	})
 
 	t.Run("latency has exemplars with a trace id", func(t *testing.T) {
 		q := all["Latency that order measured: p95 {{http_route}}"]
@@ -98,6 +99,11 @@ func TestEveryQueryHasDataInARealPrometheus(t *testing.T) {
 	})
 }
 
+func since(began time.Time, step time.Duration) promv1.Range {
+	now := time.Now()
+	return promv1.Range{Start: now.Add(-now.Sub(began).Truncate(step)), End: now, Step: step}
+}
+
 // interpolate fills in Grafana's variables as it does for a 1 s scrape.
 func interpolate(expr string, step time.Duration) string {
 	window := max(step+time.Second, 4*time.Second)
@@ -119,8 +125,8 @@ func (r *rig) requireData(t require.TestingT, q query, span promv1.Range) model.
 			}
 		}
 		for _, match := range legendLabel.FindAllStringSubmatch(q.LegendFormat, -1) {
-			// Background traffic has no lab or variant.
-			if label := match[1]; label != "lab" && label != "variant" {
+			// Background traffic has no lab or variant, and a good answer has no error.
+			if label := match[1]; label != "lab" && label != "variant" && label != "error_type" {
 				require.Contains(t, series.Metric, model.LabelName(label), about)
 			}
 		}

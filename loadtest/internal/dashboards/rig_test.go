@@ -36,16 +36,7 @@ type rig struct {
 
 func startRig(t *testing.T) *rig {
 	t.Helper()
-	prometheus, exporter := find(t, "prometheus"), find(t, "postgres_exporter")
-	group, err := procgroup.New()
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, group.Close()) })
-	ports, err := freeport.Reserve(2)
-	require.NoError(t, err)
-	t.Cleanup(ports.Release)
-	prometheusAddr, exporterAddr := freeport.Addr(ports.Ports[0]), freeport.Addr(ports.Ports[1])
-
-	r := &rig{group: group}
+	r, exporter, exporterAddr := newRig(t), find(t, "postgres_exporter"), freeAddr(t)
 	log := r.keep(t, "lab up", r.lab(t, "up", "--traffic", "--free-ports", "--json"))
 	require.Eventually(t, func() bool {
 		output, _ := os.ReadFile(log)
@@ -71,6 +62,30 @@ func startRig(t *testing.T) *rig {
 		require.Contains(t, config, host)
 		config = strings.ReplaceAll(config, host, local)
 	}
+	r.startPrometheus(t, config, read(t, deploy+"prometheus/alerts.yml"))
+	return r
+}
+
+func newRig(t *testing.T) *rig {
+	t.Helper()
+	group, err := procgroup.New()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, group.Close()) })
+	return &rig{group: group}
+}
+
+func freeAddr(t *testing.T) string {
+	t.Helper()
+	ports, err := freeport.Reserve(1)
+	require.NoError(t, err)
+	t.Cleanup(ports.Release)
+	return freeport.Addr(ports.Ports[0])
+}
+
+func (r *rig) startPrometheus(t *testing.T, config string, alerts []byte) {
+	t.Helper()
+	prometheus, prometheusAddr := find(t, "prometheus"), freeAddr(t)
+	require.NoError(t, os.WriteFile(r.path("alerts.yml"), alerts, 0o600))
 	require.NoError(t, os.WriteFile(r.path("prometheus.yml"), []byte(config), 0o600))
 	r.keep(t, "Prometheus", exec.Command(prometheus, "--config.file="+r.path("prometheus.yml"),
 		"--storage.tsdb.path="+r.path("tsdb"), "--web.listen-address="+prometheusAddr, "--enable-feature=exemplar-storage"))
@@ -78,7 +93,6 @@ func startRig(t *testing.T) *rig {
 	client, err := api.NewClient(api.Config{Address: "http://" + prometheusAddr})
 	require.NoError(t, err)
 	r.prometheus = promv1.NewAPI(client)
-	return r
 }
 
 func find(t *testing.T, name string) string {

@@ -52,14 +52,14 @@ func (c copier) addModule() error {
 	}
 	var required []*modfile.Require
 	for _, r := range source.Require {
-		if r.Mod.Path == c.module {
-			return badModule(c.module, errors.New("the copy depends on a module of that name"))
+		if r.Mod.Path == c.Module {
+			return badModule(c.Module, errors.New("the copy depends on a module of that name"))
 		}
 		required = append(required, &modfile.Require{Mod: r.Mod, Indirect: !direct[r.Mod.Path]})
 	}
 
 	file := new(modfile.File)
-	if err := errors.Join(file.AddModuleStmt(c.module), file.AddGoStmt(source.Go.Version)); err != nil {
+	if err := errors.Join(file.AddModuleStmt(c.Module), file.AddGoStmt(source.Go.Version)); err != nil {
 		return err
 	}
 	file.SetRequireSeparateIndirect(required)

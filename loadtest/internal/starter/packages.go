@@ -24,9 +24,9 @@ const (
 )
 
 // destination returns where a path under services/ lies in the copy.
-func destination(name string) string {
+func (c copier) destination(name string) string {
 	if rest, ok := strings.CutPrefix(name, program); ok {
-		return "cmd/order" + rest
+		return "cmd/" + c.Name + rest
 	}
 	if rest, ok := strings.CutPrefix(name, "order/"); ok {
 		return rest
@@ -36,27 +36,24 @@ func destination(name string) string {
 
 // A copier collects the files of a copy.
 type copier struct {
-	module string
-	files  fstest.MapFS
+	Options
+	files fstest.MapFS
 	// imports has every path that the files import, as it was before it was rewritten.
 	imports map[string]bool
 }
 
 func (c copier) add(name string, text []byte) { c.files[name] = &fstest.MapFile{Data: text} }
 
-// addPackage adds a package and those of ours that it imports. The shop's packages come with their
-// tests. The platform's tests need more than a database, and stay behind.
+// addPackage adds a package and those of ours that it imports. Each comes with its tests.
 func (c copier) addPackage(dir string) error {
 	return fs.WalkDir(services.Tree, dir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir():
-			if code, _ := fs.Glob(services.Tree, name+"/*.go"); name != dir && code != nil || entry.Name() == "testdata" {
+			if code, _ := fs.Glob(services.Tree, name+"/*.go"); name != dir && code != nil {
 				return fs.SkipDir // a folder without code, such as migrations, is part of the package
 			}
-			return nil
-		case strings.HasSuffix(name, "_test.go") && !strings.HasPrefix(name, "order/"):
 			return nil
 		}
 		text, err := services.Tree.ReadFile(name)
@@ -64,9 +61,9 @@ func (c copier) addPackage(dir string) error {
 			return err
 		}
 		if path.Ext(name) == ".go" {
-			return c.addCode(name, text)
+			return c.addCode(name, c.rename(name, text))
 		}
-		c.add(destination(name), text)
+		c.add(c.destination(name), text)
 		return nil
 	})
 }
@@ -89,7 +86,7 @@ func (c copier) addCode(name string, text []byte) error {
 		if !isOurs {
 			continue
 		}
-		spec.EndPos, spec.Path.Value = spec.End(), strconv.Quote(c.module+"/"+destination(dir))
+		spec.EndPos, spec.Path.Value = spec.End(), strconv.Quote(c.Module+"/"+c.destination(dir))
 		if !seen {
 			if err := c.addPackage(dir); err != nil {
 				return err
@@ -98,7 +95,7 @@ func (c copier) addCode(name string, text []byte) error {
 	}
 	var rewritten bytes.Buffer
 	err = format.Node(&rewritten, positions, file) // it sorts the imports too
-	c.add(destination(name), rewritten.Bytes())
+	c.add(c.destination(name), rewritten.Bytes())
 	return err
 }
 

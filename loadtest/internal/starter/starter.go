@@ -3,8 +3,6 @@
 package starter
 
 import (
-	"bytes"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,12 +11,17 @@ import (
 	"testing/fstest"
 )
 
-//go:embed template/README.md
-var readme []byte
+// Options says what a copy is called.
+type Options struct {
+	// Module is the module's path.
+	Module string
+	// Name is the program's, and gives its variables their prefix.
+	Name string
+}
 
 // Write creates the module in dir, which must be empty or missing. On an error it leaves no file.
-func Write(dir, module string) error {
-	if err := checkModule(module); err != nil {
+func Write(dir string, o Options) error {
+	if err := errors.Join(checkModule(o.Module), checkName(o.Name)); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(dir)
@@ -29,7 +32,7 @@ func Write(dir, module string) error {
 	case len(entries) > 0:
 		return fmt.Errorf("%s is not empty (it has %s); name a new or empty folder", dir, entries[0].Name())
 	}
-	files, err := render(module)
+	files, err := render(o)
 	if err != nil {
 		return err
 	}
@@ -47,14 +50,13 @@ func Write(dir, module string) error {
 }
 
 // render returns the module's files.
-func render(module string) (fstest.MapFS, error) {
-	c := copier{module: module, files: fstest.MapFS{}, imports: map[string]bool{}}
+func render(o Options) (fstest.MapFS, error) {
+	c := copier{Options: o, files: fstest.MapFS{}, imports: map[string]bool{}}
 	if err := c.addPackage(program); err != nil {
 		return nil, err
 	}
 	if err := c.addModule(); err != nil {
 		return nil, err
 	}
-	c.add("README.md", bytes.ReplaceAll(readme, []byte("{{module}}"), []byte(module)))
-	return c.files, nil
+	return c.files, c.addTemplate()
 }

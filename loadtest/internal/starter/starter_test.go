@@ -14,13 +14,19 @@ import (
 
 var labWords = regexp.MustCompile(`(?i).*(\b(labs?|faults?|broken|variants?|exercises?|lessons?|on purpose|harness)\b|mode"|reconcile\.enabled|summary\.admission"|headroom/services).*`)
 
+var grafanaKeys = regexp.MustCompile(`"(mode|displayMode)":`)
+
 func TestTheCopyHoldsNothingOfTheLabs(t *testing.T) {
-	files, err := render("example.com/shop")
+	files, err := render(Options{"example.com/shop", DefaultName})
 	require.NoError(t, err)
 	for name, file := range files {
 		kind := path.Ext(name)
+		text := string(file.Data)
+		if name == "deploy/dashboard.json" {
+			text = grafanaKeys.ReplaceAllString(text, "")
+		}
 		if name != "go.sum" {
-			assert.Empty(t, labWords.FindAllString(name+"\n"+string(file.Data), -1), name)
+			assert.Empty(t, labWords.FindAllString(name+"\n"+text, -1), name)
 		}
 		if kind == ".go" {
 			formatted, err := format.Source(file.Data)
@@ -38,11 +44,11 @@ func TestABadModulePathIsRefusedAndNothingIsWritten(t *testing.T) {
 		"", "my shop", "/shop", "shop/", "../shop", "a//b", "-shop", "https://example.com/shop", "shop\nreplace", `sh"op`,
 		"example.com/shop@v1", "example.com/shop/v1", "go", "std", "example.com/vendor/shop", "github.com/gin-gonic/gin",
 	} {
-		assert.ErrorContains(t, Write(filepath.Join(parent, "new", "shop"), module), "cannot be the module's path", module)
+		assert.ErrorContains(t, Write(filepath.Join(parent, "new", "shop"), Options{module, DefaultName}), "cannot be the module's path", module)
 	}
 	assertHolds(t, parent)
 	for _, module := range []string{"shop", "example.com/Shop/v2", "git.example.com/a_b/c-d"} {
-		assert.NoError(t, Write(t.TempDir(), module))
+		assert.NoError(t, Write(t.TempDir(), Options{module, DefaultName}))
 	}
 }
 
@@ -50,8 +56,8 @@ func TestAFolderThatIsNotEmptyIsRefusedAndLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	mine := filepath.Join(dir, ".mine")
 	require.NoError(t, os.WriteFile(mine, []byte("mine"), 0o600))
-	assert.ErrorContains(t, Write(dir, "shop"), "is not empty (it has .mine)")
-	assert.ErrorContains(t, Write(mine, "shop"), "not a directory")
+	assert.ErrorContains(t, Write(dir, Options{"shop", DefaultName}), "is not empty (it has .mine)")
+	assert.ErrorContains(t, Write(mine, Options{"shop", DefaultName}), "not a directory")
 	assertHolds(t, dir, ".mine")
 }
 

@@ -31,7 +31,7 @@ func Migrate(ctx context.Context, service string, c Config, files fs.FS) (err er
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	table := service + "_migrations"
+	table := strings.ReplaceAll(service, "-", "_") + "_migrations" // goose does not quote it
 	w := &waits{table: table, limit: c.withDefaults().MigrationWait, giveUp: giveUp}
 	config.ConnConfig.Tracer = w
 	db := stdlib.OpenDB(*config.ConnConfig)

@@ -132,8 +132,10 @@ func declare[T any](d Declarer, field *T, declaration Declaration, def T, parse 
 
 // Variable returns the environment variable of a setting: ORDER_POOL_SIZE for order.pool.size.
 func Variable(name string) string {
-	return strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
+	return strings.ToUpper(underscores.Replace(name))
 }
+
+var underscores = strings.NewReplacer(".", "_", "-", "_")
 
 // Nearest returns the valid name that is the fewest edits from name.
 func Nearest(name string, valid []string) string {

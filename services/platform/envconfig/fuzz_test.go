@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
-	names := []string{"pool.size", "pool.wait", "rate", "enabled", "mode"}
+	names := []string{"pool.size", "pool.wait", "rate", "enabled", "style"}
 	for i, seeds := range [][]string{{"7", "101", `"7"`, "1_0"}, {"1.5s", "250", "-1s"}, {"1e-3", "NaN", "0,5"}, {"false", "no"}, {"one", "\xff", " "}} {
 		for _, seed := range seeds {
 			f.Add(uint8(i), seed)
@@ -29,6 +29,6 @@ func FuzzAVariableIsInRangeOrNamed(f *testing.F) {
 		require.NoError(t, paddedErr)
 		require.Equal(t, c, *padded.Config)
 		require.True(t, 1 <= c.size && c.size <= 100 && 0 <= c.wait && c.wait <= time.Minute && 0 <= c.rate && c.rate <= 1, "%+v", c)
-		require.Contains(t, []string{"split", "one"}, c.mode)
+		require.Contains(t, []string{"split", "one"}, c.style)
 	})
 }

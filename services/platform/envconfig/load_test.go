@@ -12,11 +12,11 @@ import (
 )
 
 type config struct {
-	size         int
-	rate         float64
-	wait         time.Duration
-	enabled      bool
-	mode, secret string
+	size          int
+	rate          float64
+	wait          time.Duration
+	enabled       bool
+	style, secret string
 }
 
 func (c *config) declare(d envconfig.Declarer) {
@@ -24,11 +24,11 @@ func (c *config) declare(d envconfig.Declarer) {
 	d.Under("pool").Duration(&c.wait, "wait", time.Second, 0, time.Minute, "")
 	d.Float(&c.rate, "rate", 0.5, 0, 1, "")
 	d.Bool(&c.enabled, "enabled", true, "")
-	d.Choice(&c.mode, "mode", []string{"split", "one"}, "")
+	d.Choice(&c.style, "style", []string{"split", "one"}, "")
 	d.Startup().Text(&c.secret, "secret", "", nil, "")
 }
 
-var defaults = config{size: 32, rate: 0.5, wait: time.Second, enabled: true, mode: "split"}
+var defaults = config{size: 32, rate: 0.5, wait: time.Second, enabled: true, style: "split"}
 
 func load(t *testing.T, environ ...string) *envconfig.Loaded[config] {
 	t.Helper()
@@ -43,8 +43,8 @@ func TestUnsetEmptyAndForeignVariablesLeaveTheDefaults(t *testing.T) {
 }
 
 func TestStraySpacesAndCarriageReturnsAreIgnored(t *testing.T) {
-	loaded := load(t, "SHOP_POOL_SIZE= 7\r", "SHOP_POOL_WAIT=2s ", "SHOP_RATE=\t1", "SHOP_ENABLED=false\r", "SHOP_MODE=one\r", "SHOP_SECRET=a=b c\r")
-	assert.Equal(t, config{size: 7, rate: 1, wait: 2 * time.Second, mode: "one", secret: "a=b c"}, *loaded.Config)
+	loaded := load(t, "SHOP_POOL_SIZE= 7\r", "SHOP_POOL_WAIT=2s ", "SHOP_RATE=\t1", "SHOP_ENABLED=false\r", "SHOP_STYLE=one\r", "SHOP_SECRET=a=b c\r")
+	assert.Equal(t, config{size: 7, rate: 1, wait: 2 * time.Second, style: "one", secret: "a=b c"}, *loaded.Config)
 }
 
 func TestEveryBadVariableIsNamed(t *testing.T) {
@@ -73,5 +73,5 @@ func TestStartupValuesAreNeverShown(t *testing.T) {
 	shown, err := json.Marshal(loaded.Declarations())
 	require.NoError(t, err)
 	assert.NotContains(t, string(shown), "hunter2")
-	assert.Equal(t, map[string]any{"pool.size": 32, "pool.wait": "1s", "rate": 0.5, "enabled": true, "mode": "split"}, loaded.Values())
+	assert.Equal(t, map[string]any{"pool.size": 32, "pool.wait": "1s", "rate": 0.5, "enabled": true, "style": "split"}, loaded.Values())
 }

@@ -36,14 +36,14 @@ type brokenAnswer struct{ error }
 // brokenBy returns the error that broke the request's answer off, if there is one.
 func brokenBy(c *gin.Context) error {
 	for _, noted := range c.Errors {
-		if broken, ok := errors.AsType[brokenAnswer](noted.Err); ok {
-			return broken.error
+		if late, ok := errors.AsType[brokenAnswer](noted.Err); ok {
+			return late.error
 		}
 	}
 	return nil
 }
 
-// abortIfBroken ends a broken answer without its last chunk, so that the client's read fails. If
+// abortIfBroken ends a failed answer without its last chunk, so that the client's read fails. If
 // the handler just returned, half an answer would look like a whole one.
 func abortIfBroken(c *gin.Context) {
 	if brokenBy(c) == nil {

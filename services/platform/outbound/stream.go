@@ -72,7 +72,7 @@ func (c *Client) Stream(ctx context.Context, request Request) (*Stream, error) {
 
 // Read returns io.EOF after a whole body, and a *Failure if the body was cut short.
 func (s *Stream) Read(p []byte) (int, error) {
-	// The timer runs only in here: a reader that is slow is not the dependency's fault.
+	// The timer runs only in here: a reader that is slow says nothing of the dependency.
 	s.idle.Reset(s.permit.client.IdleTimeout)
 	n, err := s.body.Read(p)
 	s.idle.Stop()
@@ -105,7 +105,7 @@ func (s *Stream) end(err error) error {
 	s.counted.Do(func() {
 		wanted, idle := s.wanted, errors.Is(context.Cause(s.connected), errIdle)
 		if !idle {
-			wanted = s.connected // which Drain ends too, and that is not the dependency's fault
+			wanted = s.connected // which Drain ends too, and that says nothing of the dependency
 		} else if err != nil {
 			err = errIdle
 		}

@@ -1,4 +1,4 @@
-// This program is the shop's order service. It is configured by ORDER_* variables.
+// This program serves the shop's orders. It is configured by ORDER_* variables.
 package main
 
 import (
@@ -16,7 +16,11 @@ import (
 	"headroom/services/platform/telemetry"
 )
 
-func main() { httpserver.Main("order", (*config).declare, run) }
+// name is the service's in logs, traces and pg_stat_activity, and the prefix of its variables. It also
+// names the table of applied migrations, so rename that table if you change it.
+const name = "order"
+
+func main() { httpserver.Main(name, (*config).declare, run) }
 
 type config struct {
 	server       httpserver.Config
@@ -37,19 +41,19 @@ func (c *config) declare(d envconfig.Declarer) {
 // run migrates the database and serves until ctx ends.
 func run(ctx context.Context, loaded *envconfig.Loaded[config]) error {
 	c := loaded.Config
-	tel, err := telemetry.Start(ctx, "order", c.telemetry.Sampler(), c.telemetry.Level())
+	tel, err := telemetry.Start(ctx, name, c.telemetry.Sampler(), c.telemetry.Level())
 	if err != nil {
 		return err
 	}
-	srv, err := httpserver.New("order", c.server, tel, loaded)
+	srv, err := httpserver.New(name, c.server, tel, loaded)
 	if err != nil {
 		return err
 	}
 
-	if err := dbpool.Migrate(ctx, "order", c.pool, store.Migrations); err != nil {
+	if err := dbpool.Migrate(ctx, name, c.pool, store.Migrations); err != nil {
 		return err
 	}
-	db, err := dbpool.New("order", c.pool, srv.Gates)
+	db, err := dbpool.New(name, c.pool, srv.Gates)
 	if err != nil {
 		return err
 	}

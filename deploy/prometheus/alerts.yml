@@ -1,0 +1,72 @@
+# Generated from the alerts of `lab copy`, by: go test ./loadtest/internal/dashboards -run Generator -update
+# The thresholds are starting points. An alert is for one replica. Those on orders are for the whole
+# service, since every replica reports the same database.
+groups:
+  - name: "order"
+    rules:
+      - alert: ServiceDown
+        expr: up{stack="live", service="order"} == 0 or absent(up{stack="live", service="order"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus cannot read the metrics of order, so no other alert can fire for this replica.
+
+      - alert: Shedding
+        expr: |
+          sum by (job, instance) (rate(http_server_request_duration_seconds_count{stack="live", service="order", http_route!~"/health|/ready", http_response_status_code="503"}[5m]))
+          / sum by (job, instance) (rate(http_server_request_duration_seconds_count{stack="live", service="order", http_route!~"/health|/ready"}[5m]))
+          > 0.05
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 5% of requests get 503. headroom_gate_rejections_total says which gate refuses them.
+
+      # A stream that breaks has sent its 200 already, and is known by the error type "aborted".
+      - alert: RequestsFailing
+        expr: |
+          sum by (job, instance) (
+            rate(http_server_request_duration_seconds_count{stack="live", service="order", http_route!~"/health|/ready", http_response_status_code=~"5..", http_response_status_code!="503"}[5m])
+            or rate(http_server_request_duration_seconds_count{stack="live", service="order", error_type="aborted"}[5m])
+          )
+          / sum by (job, instance) (rate(http_server_request_duration_seconds_count{stack="live", service="order", http_route!~"/health|/ready"}[5m]))
+          > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: More than 1% of requests fail, not counting those that are shed. The log has the cause.
+
+      # A limit of 0 is no limit.
+      - alert: GateFull
+        expr: avg_over_time(headroom_gate_in_use{stack="live", service="order"}[2m]) / (headroom_gate_limit{stack="live", service="order"} > 0) > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: More than 90% of the slots of {{ $labels.resource }} are held. Look at the hold time before you raise the limit.
+
+      # 1 is probing and 2 is open. A breaker goes back and forth between them until the dependency is well.
+      - alert: BreakerOpen
+        expr: headroom_dependency_breaker_state{stack="live", service="order"} > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Calls to {{ $labels.resource }} keep failing, so its breaker refuses them.
+
+      - alert: ConnectionsLeaked
+        expr: increase(headroom_pool_leaks_total{stack="live", service="order"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A database connection was held past pool.leak_threshold. /debug/leaks on the admin port says by which code.
+
+      - alert: OrderPendingTooLong
+        expr: max by (job) (headroom_orders_oldest_pending_seconds{stack="live", service="order"}) > 300
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: An order has waited more than 5 minutes for the outcome of its payment. The log names it.
+
+      - alert: OrdersNeedReview
+        expr: max by (job) (headroom_orders_needing_review{stack="live", service="order"}) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The reconciler cannot tell whether an order was charged. A person must ask the payment provider.
