@@ -26,7 +26,7 @@ x-service: &service
   pull_policy: never
   cap_drop: [ALL]
   env_file:
-    - {path: "${HEADROOM_SETTINGS_FILE:-.env}", required: false}
+    - &settings {path: "${HEADROOM_SETTINGS_FILE:-.env}", required: false}
 
 # A service opens its admin port only when it is ready. Checks go there, since on
 # the public port they would queue with a lab's load and show in its metrics.
@@ -112,6 +112,9 @@ services:
   auth:
     <<: *service
     command: [auth]
+    env_file:
+      - {path: deploy/auth.env, required: true}
+      - *settings # the later file wins
     ports: ["127.0.0.1:${HEADROOM_AUTH_PORT:-8081}:8081"]
     environment:
       <<: *wiring

@@ -30,6 +30,7 @@ spec:
                 secretKeyRef: {name: headroom, key: database-password}
             - name: AUTH_DATABASE_URL
               value: postgres://headroom:$(DATABASE_PASSWORD)@postgres:5432/headroom?sslmode=disable
+            - {name: AUTH_CONNECTIONS_LIMIT, value: "400"} # as many as fit in the memory below
             - {name: GOMEMLIMIT, value: 28MiB}
           resources:
             requests: {cpu: 50m, memory: 40Mi}

@@ -8,7 +8,6 @@ import (
 
 	"headroom/services/auth/internal/accounts"
 	"headroom/services/labkit/liveserver"
-	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
 	"headroom/services/platform/problem"
 )
@@ -47,10 +46,8 @@ func (r routes) logIn(c *gin.Context) error {
 		return problem.New(http.StatusUnprocessableEntity, "user and password are both required")
 	}
 	token, err := r.accounts.LogIn(c.Request.Context(), body.User, body.Password)
-	if _, shed := errors.AsType[*gate.Rejection](err); shed {
-		c.Header("Connection", "close") // an idle connection holds nearly as much memory as a place in the queue
-	}
 	if err != nil {
+		c.Header("Connection", "close") // an idle connection holds nearly as much memory as a place in the queue
 		return err
 	}
 	c.JSON(http.StatusCreated, gin.H{"token": token})
