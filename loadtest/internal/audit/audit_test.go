@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -29,7 +30,7 @@ func TestEachKindOfDamageIsCaught(t *testing.T) {
 
 	for _, damage := range []struct{ sql, want string }{
 		{`UPDATE orders SET status = 'cancelled' WHERE id = %d`, "order %d, which is cancelled"},
-		{`WITH items AS (DELETE FROM order_items WHERE order_id = %[1]d) DELETE FROM orders WHERE id = %[1]d`, "order %d, which does not exist"},
+		{`WITH items AS (DELETE FROM order_items WHERE order_id = %d) DELETE FROM orders WHERE id = %d`, "order %d, which does not exist"},
 		{`UPDATE orders SET total_cents = 1 WHERE id = %d`, "order %d has a total of 1 cents but was charged 299"},
 		{`UPDATE order_items SET price_cents = 5 WHERE order_id = %d`, "order %d has a total of 299 cents but its items cost 5"},
 		{`INSERT INTO products (sku, price_cents, stock, received) VALUES ('SKU-%d', 299, 9, 10)`, "SKU-%d does not add up"},
@@ -37,15 +38,16 @@ func TestEachKindOfDamageIsCaught(t *testing.T) {
 	} {
 		id, err := stacktest.Buy(ctx, s.Stack, tokens[0], 1)
 		require.NoError(t, err)
+		withID := strings.NewReplacer("%d", fmt.Sprint(id))
 		violations := func() string {
 			report, err := audit.Run(ctx, s.Stack)
 			require.NoError(t, err)
 			return fmt.Sprint(report.Violations)
 		}
-		require.NotContains(t, violations(), fmt.Sprintf(damage.want, id))
-		_, err = conn.Exec(ctx, fmt.Sprintf(damage.sql, id))
+		require.NotContains(t, violations(), withID.Replace(damage.want))
+		_, err = conn.Exec(ctx, withID.Replace(damage.sql))
 		require.NoError(t, err)
-		assert.Contains(t, violations(), fmt.Sprintf(damage.want, id))
+		assert.Contains(t, violations(), withID.Replace(damage.want))
 	}
 
 	require.NoError(t, s.Patch(ctx, map[string]string{"payment.decline_rate": "1"}))
