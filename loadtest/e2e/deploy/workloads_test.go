@@ -50,6 +50,9 @@ func (n namespace) programsMatchCompose(t *testing.T) {
 	for _, service := range catalog.Services {
 		c := n.workloads[service.Name].main()
 		assert.Equal(t, append([]string{service.Program}, service.Args...), c.Command)
+		if slices.ContainsFunc(catalog.Services, service.Calls) {
+			assert.Subset(t, c.Env, []variable{{Name: "HTTP_PROXY"}, {Name: "http_proxy"}}, "%s must call the others directly", service.Name)
+		}
 		for name, value := range compose[service.Name].Environment {
 			if strings.HasPrefix(name, envconfig.Variable(service.Name+".")) && !strings.HasSuffix(name, "_TOKEN") {
 				assert.Equal(t, value, strings.ReplaceAll(c.getenv(name).Value, "$(DATABASE_PASSWORD)", "headroom"), name)
@@ -74,7 +77,7 @@ func (n namespace) variablesAreSettings(t *testing.T) {
 	for name, w := range n.workloads {
 		assert.Equal(t, new(false), w.Spec.Template.Spec.EnableServiceLinks, name)
 		for _, v := range w.main().Env {
-			if name == "postgres" || slices.Contains([]string{"GOMEMLIMIT", "DATABASE_PASSWORD", "HEADROOM_STACK"}, v.Name) {
+			if name == "postgres" || slices.Contains([]string{"GOMEMLIMIT", "DATABASE_PASSWORD", "HEADROOM_STACK", "HTTP_PROXY", "http_proxy"}, v.Name) {
 				continue
 			}
 			assert.True(t, name == "lab" || strings.HasPrefix(v.Name, envconfig.Variable(name+".")), "%s does not read %s", name, v.Name)

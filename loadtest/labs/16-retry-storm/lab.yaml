@@ -29,7 +29,8 @@ settings:
   order.shipping.retry.budget: 0
 
 load:
-  - {name: summaries, request: summary, rate: 100, deadline: 4s}
+  # The deadline leaves a client time to retry after the longest Retry-After, which is 3 s, and its own jitter.
+  - {name: summaries, request: summary, rate: 100, deadline: 6s}
 
 faults:
   - {at: 1s, set: {shipping.latency: 200ms}}
@@ -119,7 +120,7 @@ full:
   note: This run sends 140 requests a second, and continues for 20 s after the slowdown.
   duration: 24s
   load:
-    - {name: summaries, request: summary, rate: 140, deadline: 4s}
+    - {name: summaries, request: summary, rate: 140, deadline: 6s}
   windows:
     - {name: after, from: 4s, to: 24s}
     - {name: slowdown, from: 2s, to: 4s}
