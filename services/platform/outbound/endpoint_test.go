@@ -50,7 +50,7 @@ func TestARowGetsItsOwnHeadersAndTransportAndShowsNoKey(t *testing.T) {
 		return standard, nil
 	}
 	loaded, err := load(Table{{Name: "model", URL: server.URL, Transport: trusting}, {Name: "other", URL: server.URL}},
-		"TEST_MODEL_HEADERS=x-key: hush:1 | X-Team: a", "TEST_MODEL_TIMEOUT=1m", "TEST_OTHER_TIMEOUT=1m")
+		"TEST_MODEL_HEADERS=x-key: hush:1 | X-Team: a", "TEST_MODEL_URL="+server.URL+"?code=hush", "TEST_MODEL_TIMEOUT=1m", "TEST_OTHER_TIMEOUT=1m")
 	require.NoError(t, err)
 	clients, err := NewClients(*loaded.Config, newGates(t))
 	require.NoError(t, err)

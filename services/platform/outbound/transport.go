@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/net/http/httpproxy"
 )
 
@@ -20,10 +22,21 @@ func newHTTPClient(name string, c Config) (_ *http.Client, err error) {
 	}
 	spanName := func(_ string, r *http.Request) string { return r.Method + " " + name }
 	return &http.Client{
-		Transport: otelhttp.NewTransport(transport, otelhttp.WithSpanNameFormatter(spanName)),
+		Transport: otelhttp.NewTransport(hideQuery{transport}, otelhttp.WithSpanNameFormatter(spanName)),
 		// A redirect would take the dependency's headers to another host.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}, nil
+}
+
+// hideQuery takes the query out of the address that otelhttp has put in the span. Some providers take their key there.
+type hideQuery struct{ next http.RoundTripper }
+
+func (h hideQuery) RoundTrip(r *http.Request) (*http.Response, error) {
+	if span := trace.SpanFromContext(r.Context()); r.URL.RawQuery != "" && span.IsRecording() {
+		shown := url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: "REDACTED"}
+		span.SetAttributes(attribute.String("url.full", shown.String()))
+	}
+	return h.next.RoundTrip(r)
 }
 
 func newTransport() *http.Transport {

@@ -101,5 +101,5 @@ func from(err error) *Problem {
 	case errors.Is(err, context.DeadlineExceeded):
 		return New(http.StatusGatewayTimeout, "the request's deadline passed")
 	}
-	return New(http.StatusInternalServerError, "internal error; the service's log has it under this trace id")
+	return New(http.StatusInternalServerError, "internal error; the service's log has its cause")
 }
