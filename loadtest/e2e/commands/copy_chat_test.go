@@ -78,12 +78,12 @@ func TestACopyWithoutTheShopStreamsFromALanguageModel(t *testing.T) {
 	const key = "key-of-the-test"
 	words := make(chan string, 1)
 	chat, process := startCopy(t, "chat", map[string]string{
-		"model.url": fakeModel(t, key, words), "model.headers": "Authorization: Bearer " + key, "model.permits": "1", "shutdown.timeout": "5m",
+		"model.url": fakeModel(t, key, words), "model.headers": "Authorization: Bearer " + key, "model.permits": "1", "shutdown.timeout": "100ms",
 	})
 	client := &http.Client{Timeout: time.Minute}
 	prompt := `{"prompt": "` + strings.Repeat("long ", 10_000) + `"}` // over the usual limit of a body
 	post := func() (status int, events *bufio.Reader) {
-		response, err := client.Post(chat.URL+"/chat", "application/json", strings.NewReader(prompt)) //nolint:bodyclose // in the cleanup
+		response, err := client.Post(chat.URL+"/chat", "application/json", strings.NewReader(prompt))
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = response.Body.Close() })
 		return response.StatusCode, bufio.NewReader(response.Body)

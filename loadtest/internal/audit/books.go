@@ -55,9 +55,10 @@ func readProducts(ctx context.Context, conn *pgx.Conn) iter.Seq2[product, error]
 // read yields the rows of one snapshot as they arrive. An error comes last.
 func read[T any](ctx context.Context, conn *pgx.Conn, what, query string) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		rows, err := conn.Query(ctx, query)
+		rows, _ := conn.Query(ctx, query) // rows.Err returns the error
 		defer rows.Close()
 		var row T
+		var err error
 		for err == nil && rows.Next() {
 			if row, err = pgx.RowToStructByPos[T](rows); err == nil && !yield(row, nil) {
 				return

@@ -93,10 +93,22 @@ func TestOurMiddlewareEmitsWhatOtelginDoes(t *testing.T) {
 	}
 	unused := maps.Clone(differences)
 	for _, c := range [][2]string{
-		{"GET", "/status/200"}, {"GET", "https://shop:8443/status/200?secret=1"}, {"POST", "/status/201"}, {"DELETE", "/status/204"},
-		{"GET", "/status/400"}, {"GET", "/status/404"}, {"GET", "/status/500"}, {"POST", "/status/503"},
-		{"GET", "/nowhere"}, {"PUT", "/noted"}, {"TRACE", "/status/200"}, {"GET", "/noted"}, {"GET", "/left"},
-		{"PURGE", "/status/200"}, {"BREW", "/nowhere"}, {"get", "/nowhere"},
+		{"GET", "/status/200"},
+		{"GET", "https://shop:8443/status/200?secret=1"},
+		{"POST", "/status/201"},
+		{"DELETE", "/status/204"},
+		{"GET", "/status/400"},
+		{"GET", "/status/404"},
+		{"GET", "/status/500"},
+		{"POST", "/status/503"},
+		{"GET", "/nowhere"},
+		{"PUT", "/noted"},
+		{"TRACE", "/status/200"},
+		{"GET", "/noted"},
+		{"GET", "/left"},
+		{"PURGE", "/status/200"},
+		{"BREW", "/nowhere"},
+		{"get", "/nowhere"},
 	} {
 		want := emit(t, theirs, c[0], c[1])
 		for reason, apply := range differences {

@@ -46,7 +46,7 @@ func (c *Config) Declare(d envconfig.Declarer, port int) {
 	start.Duration(&c.HeaderTimeout, "request.read_timeout", 5*time.Second, time.Millisecond, time.Minute, "Time for a client to send its headers, and again its body.")
 	start.Duration(&c.WriteTimeout, "request.write_timeout", 10*time.Second, time.Millisecond, time.Hour, "Time for which a client may take none of its answer before it is dropped.")
 	start.Duration(&c.KeepAlive, "connections.keep_alive", 20*time.Second, time.Millisecond, time.Hour, "Time after which an idle connection is closed.")
-	start.Duration(&c.ShutdownTimeout, "shutdown.timeout", 8*time.Second, 0, gate.MaxWait, "Time for accepted requests to finish after SIGTERM.")
+	start.Duration(&c.ShutdownTimeout, "shutdown.timeout", 8*time.Second, 0, gate.MaxWait, "Time for accepted requests to finish after SIGTERM, unless a route has a longer deadline of its own.")
 	d.Derive(func() { c.ShutdownTimeout = max(c.ShutdownTimeout, time.Nanosecond) }) // 0s was asked for, so it must not become the default
 
 	d.Duration(&c.Deadline, "request.deadline", 2*time.Second, time.Millisecond, gate.MaxWait, "Time for a whole request, waits included. It is passed on to dependencies.")

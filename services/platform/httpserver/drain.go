@@ -20,6 +20,9 @@ const lastCall = time.Second
 // gets an answer that tells its client not to use it again.
 func (s *Server) drain(port net.Listener) error {
 	timeout := s.config.ShutdownTimeout
+	for _, own := range s.limits {
+		timeout = max(timeout, own.Deadline) // or every deployment would cut the streams
+	}
 	slog.Info("draining")
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()

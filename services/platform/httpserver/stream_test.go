@@ -136,7 +136,7 @@ func ask(t *testing.T, addr, request string) net.Conn {
 
 func TestAStreamOutlastsTheOtherTimeoutsAndShutdownWaitsForIt(t *testing.T) {
 	const short = 200 * time.Millisecond
-	s := newServer(t, Config{Deadline: short, HeaderTimeout: short, WriteTimeout: short, KeepAlive: short, ShutdownTimeout: time.Minute})
+	s := newServer(t, Config{Deadline: short, HeaderTimeout: short, WriteTimeout: short, KeepAlive: short, ShutdownTimeout: short})
 	s.Route(http.MethodPost, "/events", Limits{Deadline: time.Minute}, Handle(func(c *gin.Context) error {
 		_, err := ReadBody(c.Writer, c.Request)
 		err = errors.Join(err, Send(c, []byte("first\n")))

@@ -135,8 +135,11 @@ func TestOnlyManySubjectsOpenTheBreaker(t *testing.T) {
 		subjects int
 		sent     int64
 	}{
-		{"/403", 0, 100, 20}, {"/403", time.Second, 100, 10},
-		{"/403", 0, 5, 100}, {"/403", time.Second, 5, 100}, {"/500", time.Second, 5, 100},
+		{"/403", 0, 100, 20},
+		{"/403", time.Second, 100, 10},
+		{"/403", 0, 5, 100},
+		{"/403", time.Second, 5, 100},
+		{"/500", time.Second, 5, 100},
 		{"/402", 0, 100, 100},
 	} {
 		withDependency(t, byDefault, func(t *testing.T, d *dependency) {
