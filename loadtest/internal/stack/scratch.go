@@ -109,7 +109,7 @@ func (s *Scratch) StartShaped(ctx context.Context, shape Shape, settings map[str
 		return nil, err
 	}
 	running, err := plan{
-		group: s.group, cluster: s.cluster, shared: s.shared, programs: s.programs, logs: s.logs,
+		group: s.group, cluster: s.cluster, shared: s.shared, programs: s.programs, seed: s.reference, logs: s.logs,
 		ports: ports, shape: shape, ledger: filepath.Join(dir, "ledger"), settings: settings, env: slices.Concat(scratchEnv, s.env, env),
 	}.launch(ctx)
 	if err != nil {
