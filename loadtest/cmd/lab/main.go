@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -19,6 +20,7 @@ func main() {
 		service()
 		return
 	}
+	slog.SetLogLoggerLevel(slog.LevelWarn) // the services' packages log as a service would
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal asks for a clean stop. Giving the signals back lets a second one end us.
 	context.AfterFunc(ctx, stop)
