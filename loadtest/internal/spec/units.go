@@ -41,7 +41,7 @@ var figureUnits = byWord(map[string]string{
 
 // settingUnits goes by the last word of a setting's name, after a dot or an underscore.
 var settingUnits = byWord(map[string]string{
-	Milliseconds: "latency timeout wait deadline ttl interval lease backoff linger delay window lifetime threshold alive jitter p99",
+	Milliseconds: "latency timeout wait deadline ttl interval lease recheck backoff linger delay window lifetime threshold alive jitter p99",
 	"permits":    "permits",
 	"slots":      "slots",
 	"threads":    "threads",
