@@ -35,6 +35,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"relay", ""},
 	{"stack", "catalog"},
 	{"load", "spec stack"},
+	{"spring", "stack"},
 
 	// Measure and predict. Nothing that measures knows the model.
 	{"scrape", "stack"},

@@ -9,14 +9,20 @@ import (
 )
 
 // PostgresAdvice says how to install PostgreSQL on this system.
-func PostgresAdvice() string { return installAdvice(thisSystem().postgres) }
+func PostgresAdvice() string { return installAdvice("tools", thisSystem().postgres) }
 
 // K6Advice says how to install k6 on this system.
-func K6Advice() string { return installAdvice(thisSystem().k6) }
+func K6Advice() string { return installAdvice("tools", thisSystem().k6) }
+
+// JDKAdvice says how to install a JDK that can build the Spring shop on this system.
+func JDKAdvice() string { return installAdvice("spring-tools", thisSystem().jdk) }
+
+// MavenAdvice says how to install Maven on this system.
+func MavenAdvice() string { return installAdvice("spring-tools", thisSystem().maven) }
 
 // A system has the commands that install each tool on it. An empty one means
 // that it is not known.
-type system struct{ postgres, k6 string }
+type system struct{ postgres, k6, jdk, maven string }
 
 var osReleaseField = regexp.MustCompile(`(?m)^(ID|ID_LIKE|VERSION_ID)=["']?([^"'\n]*)`)
 
@@ -27,7 +33,7 @@ func thisSystem() system {
 
 func systemFor(goos, goarch, osRelease string, root bool) system {
 	if goos == "darwin" {
-		return system{postgres: "brew install postgresql@18", k6: "brew install k6"}
+		return system{postgres: "brew install postgresql@18", k6: "brew install k6", jdk: "brew install openjdk", maven: "brew install maven"}
 	}
 	fields := map[string]string{}
 	for _, match := range osReleaseField.FindAllStringSubmatch(osRelease, -1) {
@@ -58,14 +64,37 @@ func systemFor(goos, goarch, osRelease string, root bool) system {
 	case slices.Contains(family, "alpine"):
 		s.postgres = "sudo apk add postgresql postgresql-contrib"
 	}
+	s.jdk, s.maven = javaFor(family, fields["ID"] == "debian" && (major == "11" || major == "12"))
 	if root {
-		s.postgres, s.k6 = strings.ReplaceAll(s.postgres, "sudo ", ""), strings.ReplaceAll(s.k6, "sudo ", "")
+		for _, command := range []*string{&s.postgres, &s.k6, &s.jdk, &s.maven} {
+			*command = strings.ReplaceAll(*command, "sudo ", "")
+		}
 	}
 	return s
 }
 
-func installAdvice(command string) string {
-	const conda = "micromamba, mamba, conda or pixi on PATH, `make tools` installs it into .tools/."
+// Debian has no JDK 21 before its release 13.
+func javaFor(family []string, oldDebian bool) (jdk, maven string) {
+	for _, system := range []struct{ family, install, jdk string }{
+		{"debian", "sudo apt-get update && sudo apt-get install -y ", "openjdk-21-jdk-headless"},
+		{"fedora", "sudo dnf install -y ", "java-21-openjdk-devel"},
+		{"suse", "sudo zypper install -y ", "java-21-openjdk-devel"},
+		{"arch", "sudo pacman -S --needed ", "jdk-openjdk"},
+		{"alpine", "sudo apk add ", "openjdk21-jdk"},
+	} {
+		if slices.Contains(family, system.family) {
+			if jdk = system.install + system.jdk; oldDebian {
+				jdk = ""
+			}
+			return jdk, system.install + "maven"
+		}
+	}
+	return "", ""
+}
+
+// target is the Makefile's that installs the same from conda-forge.
+func installAdvice(target, command string) string {
+	conda := "micromamba, mamba, conda or pixi on PATH, `make " + target + "` installs it into .tools/."
 	if command == "" {
 		return "Install it from your system's packages. Or, with " + conda
 	}
