@@ -1,5 +1,5 @@
 # Written for GNU make 3.81, which macOS ships.
-.PHONY: help build tools demo bench chaos fuzz test test-exercises test-drill test-labs test-compose lint install dist bundle clean
+.PHONY: help build tools spring-tools demo bench chaos fuzz test test-spring test-exercises test-drill test-labs test-compose lint install dist bundle clean
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 export VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
@@ -22,6 +22,9 @@ build: ## Build lab and the services into bin/
 tools: build ## Install PostgreSQL, k6 and nginx into .tools/, unless they are installed
 	@sh loadtest/scripts/install-tools.sh
 
+spring-tools: tools ## Also install a JDK and Maven, for the Spring exercises and experiments
+	@sh loadtest/scripts/install-tools.sh spring
+
 demo: tools ## Break the first thing, and prove its fix under the same load
 	bin/lab run tx-scope
 
@@ -38,12 +41,16 @@ fuzz: ## Fuzz each of our parsers for a while
 # Tests start real servers, so only two packages run at a time. Go's test cache
 # cannot see the programs that tests run, so it is off.
 # Those named TestUnderLoad need the machine to themselves. The drill's long tables are too slow for -race.
-test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromium, Java, Node and Python
+test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromium, Spring Boot, Node and Python
 	@sh loadtest/scripts/install-tools.sh test
 	go build -race -buildvcs=false -ldflags '-s -w' -o bin/race/ work
 	$(GO_TEST_RACE) -p 2 -count 1 -timeout 20m -skip TestUnderLoad work
 	$(GO_TEST) -p 1 -count 1 -timeout 20m -run TestUnderLoad ./loadtest/e2e/commands ./loadtest/internal/console ./loadtest/internal/bench
+	$(GO_TEST) -count 1 -timeout 20m ./services/spring
 	$(GO_TEST) -p 1 -parallel 3 -count 1 -timeout 20m ./loadtest/internal/drill ./loadtest/e2e/drill
+
+test-spring: spring-tools ## Run the Java tests, or those that JAVA names, as in JAVA=CheckoutTest
+	$(GO_TEST) -count 1 -timeout 20m -v ./services/spring $(if $(JAVA),-java '$(JAVA)')
 
 test-exercises: tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
 	$(GO_TEST) -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
@@ -61,9 +68,10 @@ test-compose: ## Bring a compose stack of its own up, use it, and take it down (
 
 # golangci-lint caches findings by a file's content, but with its full path. A cache shared with another
 # checkout gives that one's paths, and false findings once it is gone. So each path has a cache of its own.
-lint: ## Lint Go, shell, JavaScript and Python (needs golangci-lint, shellcheck, npm and Python 3.11)
+lint: ## Lint Go, shell, Java, JavaScript and Python (needs golangci-lint, shellcheck, a JDK, Maven, npm and Python 3.11)
 	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache$$PWD" golangci-lint run ./services/... ./stubs/... ./loadtest/...
 	shellcheck .ci/run loadtest/scripts/*.sh deploy/bundle/load.sh
+	$(WITH_TOOLS) mvn --batch-mode --quiet --file services/spring checkstyle:check
 	cd loadtest/e2e/drill/testdata/node && npm ci --no-audit --no-fund
 	cd loadtest/k6 && npm ci --no-audit --no-fund && npm run lint && npm run typecheck
 	@sh loadtest/scripts/python-shop.sh requirements-lint.txt
@@ -80,4 +88,4 @@ bundle: build ## Pack the source, images, Go modules and recorded reports for a 
 	@sh loadtest/scripts/bundle.sh
 
 clean: ## Remove what was built or installed; .headroom/ and workshop/ stay
-	rm -rf bin dist .tools loadtest/k6/node_modules loadtest/e2e/drill/testdata/node/node_modules
+	rm -rf bin dist .tools services/spring/target loadtest/k6/node_modules loadtest/e2e/drill/testdata/node/node_modules

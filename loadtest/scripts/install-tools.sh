@@ -1,13 +1,13 @@
 #!/bin/sh
 # Installs PostgreSQL, k6 and nginx from conda-forge into .tools/, unless lab already
 # finds a version that it can use. Run it as `make tools`.
-# The argument `bench` adds wrk. `test` adds that, Prometheus, promtool, postgres-exporter, a JDK, Node, Python
-# and a Kubernetes control plane, and installs Chromium, PgBouncer and five jars with the system's package manager.
+# The argument `bench` adds wrk, and `spring` a JDK and Maven. `test` adds all those, Prometheus, promtool, postgres-exporter,
+# Node, Python and a Kubernetes control plane, and installs Chromium and PgBouncer with the system's package manager.
 set -eu
 case $* in
-'' | bench | test) ;;
+'' | bench | spring | test) ;;
 *)
-	echo "usage: $0 [bench|test]" >&2
+	echo "usage: $0 [bench|spring|test]" >&2
 	exit 2
 	;;
 esac
@@ -61,6 +61,16 @@ bin/lab doctor nginx | grep -q '^ok' || provide nginx 1.31.1
 status=0
 bin/lab doctor postgresql k6 nginx || status=$?
 if [ $# -eq 0 ]; then
+	exit "$status"
+fi
+
+provide_java() {
+	bin/lab doctor jdk >/dev/null || provide openjdk 25
+	bin/lab doctor maven >/dev/null || provide maven 3.9.16
+	bin/lab doctor jdk maven || status=1
+}
+if [ "$1" = spring ]; then
+	provide_java
 	exit "$status"
 fi
 
@@ -147,32 +157,7 @@ if ! have pgbouncer && [ ! -x /usr/sbin/pgbouncer ]; then
 	sh loadtest/scripts/install-package.sh pgbouncer || status=1
 fi
 
-# The Java recipes. services/recipes/java_test.go looks in the same places.
-[ -x "$tools/openjdk/bin/javac" ] || provide openjdk 25
-if [ ! -x "$tools/openjdk/bin/javac" ] && ! javac --release 21 --version >/dev/null 2>&1; then
-	echo 'The Java recipes need a JDK of 21 or newer on PATH, or micromamba to install one.' >&2
-	status=1
-fi
-
-# debian_jar NAME PACKAGE
-debian_jar() {
-	[ -f "/usr/share/java/$1.jar" ] || { command -v apt-get >/dev/null && sh loadtest/scripts/install-package.sh "$2"; }
-}
-
-if [ -z "${RECIPES_CLASSPATH:-}" ] &&
-	! { debian_jar HikariCP libhikaricp-java && debian_jar postgresql libpostgresql-jdbc-java && debian_jar slf4j-api libslf4j-java; }; then
-	echo "The Java recipes need the jars of HikariCP, PostgreSQL's JDBC driver and slf4j-api." >&2
-	echo 'Download them, and set RECIPES_CLASSPATH to their absolute paths, with colons between.' >&2
-	status=1
-fi
-
-# The services that lab drill is tested on. loadtest/e2e/drill/shops_test.go looks in the same places.
-if [ -z "${TOMCAT_CLASSPATH:-}" ] &&
-	! { debian_jar tomcat10-embed-core libtomcat10-embed-java && debian_jar tomcat10-annotations-api libtomcat10-java; }; then
-	echo "The test of lab drill needs the jars tomcat-embed-core and tomcat-annotations-api, of Tomcat 10.1." >&2
-	echo 'Download them, and set TOMCAT_CLASSPATH to their absolute paths, with a colon between.' >&2
-	status=1
-fi
+provide_java
 
 PATH=$tools/nodejs/bin:$PATH
 have_node() {

@@ -111,6 +111,28 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-checkstyle-plugin</artifactId>
+        <version>3.6.0</version>
+        <configuration>
+          <configLocation>checkstyle.xml</configLocation>
+          <includeResources>false</includeResources>
+          <includeTestResources>false</includeTestResources>
+          <sourceDirectories>
+            <directory>src</directory>
+            <directory>../recipes</directory>
+            <directory>../../loadtest/exercises</directory>
+            <directory>../../loadtest/e2e/commands/testdata</directory>
+          </sourceDirectories>
+        </configuration>
+        <dependencies>
+          <dependency>
+            <groupId>com.puppycrawl.tools</groupId>
+            <artifactId>checkstyle</artifactId>
+            <version>12.3.1</version>
+          </dependency>
+        </dependencies>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>

@@ -3,7 +3,7 @@ package drill
 import "time"
 
 // Unless a case says otherwise, the Node and Python shops have a pool of 10, a limit of 20 and a timeout of 1 s,
-// and Tomcat has 10, 24 and 3 s. To show that there is no limit, rate × timeout must pass the drill's 50 calls.
+// and Spring has 10, 24 and 3 s. To show that there is no limit, rate × timeout must pass the drill's 50 calls.
 
 const (
 	msec, sec = time.Millisecond, time.Second
@@ -11,25 +11,25 @@ const (
 	everyCheck = usualChecks + " call_in_transaction connection_held no_recovery"
 	// queued is a Node shop of other sizes, with a short queue before its limit.
 	queued = "pool=6 limit=14 waiting=20 timeout=1800 "
-	// Tomcat and Django are sent less, to spare the machine.
+	// Spring and Django are sent less, to spare the machine.
 	gently = "buy=15 last=5"
 	login  = "login: [{method: POST, url: SHOP/login, save: {token: token}}]"
 )
 
 // firstCauses has each of the plain faults alone, in each stack.
 var firstCauses = []drillCase{
-	{"java_sound", shop{run: tomcat, send: gently}, want{holds: everyCheck, limit: 24, timeout: 3 * sec}},
-	{"java_sound_limit_of_pool", shop{run: tomcat, set: "pool=15 limit=15 timeout=6000", send: "buy=10 last=5"}, want{holds: usualChecks, limit: 15, timeout: 6 * sec}},
-	{"java_in_transaction", shop{run: tomcat, set: "in_transaction", send: gently}, want{finds: "call_in_transaction", cannotTell: "connection_held", says: "INSERT INTO orders", live: true}},
-	{"java_holds_connection", shop{run: tomcat, set: "holds_connection", send: gently}, want{finds: "connection_held", says: "open-session-in-view"}},
-	{"java_no_limit", shop{run: tomcat, set: "limit=10000", send: "buy=30 last=5"}, want{finds: "no_limit", cannotTell: "workers_exhausted"}},
-	{"java_no_timeout", shop{run: tomcat, set: "timeout=0", send: gently}, want{finds: "no_timeout", limit: 24}},
-	{"java_retries", shop{run: tomcat, set: "attempts=3", send: gently}, want{finds: "retry_amplification", says: "made 3 attempts"}},
-	{"java_few_workers", shop{run: tomcat, set: "workers=18", send: gently}, want{finds: "workers_exhausted"}},
-	// What @Transactional and a new HttpClient give. The requests that wait for a connection soon occupy Tomcat's 200 threads.
+	{"spring_sound", springShop{send: gently}, want{holds: everyCheck, limit: 24, timeout: 3 * sec}},
+	{"spring_sound_limit_of_pool", springShop{set: "pool=15 limit=15 timeout=6s", send: "buy=10 last=5"}, want{holds: usualChecks, limit: 15, timeout: 6 * sec}},
+	{"spring_in_transaction", springShop{set: "in-transaction", send: gently}, want{finds: "call_in_transaction", cannotTell: "connection_held", says: "INSERT INTO order_events", live: true}},
+	{"spring_holds_connection", springShop{set: "open-in-view", send: gently}, want{finds: "connection_held", says: "open-session-in-view"}},
+	{"spring_no_limit", springShop{set: "no-bulkhead", send: "buy=30 last=5"}, want{finds: "no_limit", cannotTell: "workers_exhausted"}},
+	{"spring_no_timeout", springShop{set: "no-timeout", send: gently}, want{finds: "no_timeout", limit: 24}},
+	{"spring_retries", springShop{set: "blind-retries", send: gently}, want{finds: "retry_amplification", says: "made 3 attempts"}},
+	{"spring_few_workers", springShop{set: "platform-threads workers=18", send: gently}, want{finds: "workers_exhausted"}},
+	// What @Transactional and Spring's defaults give. The requests that wait for a connection soon occupy Tomcat's 200 threads.
 	{
-		"java_nothing_configured",
-		shop{run: tomcat, set: "in_transaction limit=10000 timeout=0", send: "buy=20 last=5"},
+		"spring_nothing_configured",
+		springShop{set: "in-transaction no-bulkhead no-timeout platform-threads long-pool-wait open-in-view", send: "buy=20 last=5"},
 		want{finds: "call_in_transaction no_timeout", has: "no_limit workers_exhausted connection_held"},
 	},
 
@@ -52,7 +52,7 @@ var firstCauses = []drillCase{
 var recoveries = []drillCase{
 	{"node_leaks_permit", shop{run: node, set: "leaks_permit=1"}, want{finds: "no_recovery", never: "held back|Raise the rate"}},
 	{"node_leaks_connection", shop{run: node, set: "leaks_connection=1"}, want{finds: "no_recovery", says: "though it does not call", never: "held back|Raise the rate"}},
-	{"java_leaks_connection", shop{run: tomcat, set: "leaks_connection", send: gently}, want{finds: "no_recovery", never: "Raise the rate"}},
+	{"spring_leaks_connection", springShop{set: "leak", send: gently}, want{finds: "no_recovery", never: "Raise the rate"}},
 	{"node_leaks_permit_slowly", shop{run: node, set: "leaks_permit=30"}, want{finds: "no_recovery"}},
 
 	// Each breaker is Resilience4j's default, which stays open for 60 s.
@@ -141,7 +141,7 @@ var limits = []drillCase{
 }
 
 var databases = []drillCase{
-	{"java_calls_before_sql", shop{run: tomcat, set: "calls_first", send: gently}, want{finds: "connection_held", has: "call_in_transaction", says: "@Transactional"}},
+	{"spring_calls_before_sql", springShop{set: "charge-first", send: gently}, want{finds: "connection_held", has: "call_in_transaction", says: "@Transactional"}},
 	{"node_other_role", shop{run: node, stranger: true}, want{holds: everyCheck}},
 	{"node_other_role_in_transaction", shop{run: node, set: "in_transaction", stranger: true}, want{finds: "call_in_transaction", has: "connection_held"}},
 
@@ -168,7 +168,7 @@ var databases = []drillCase{
 	// The limit is smaller than the pool, so the pool never runs out. HikariCP opens all of it at the start.
 	{"node_holds_behind_limit", shop{run: node, set: "holds_connection pool=30 limit=15"}, want{finds: "connection_held"}},
 	{"node_sound_behind_limit", shop{run: node, set: "pool=30 limit=15"}, want{holds: usualChecks}},
-	{"java_holds_behind_limit", shop{run: tomcat, set: "holds_connection pool=20 limit=8", send: gently}, want{cannotTell: "connection_held", says: "may hold a connection"}},
+	{"spring_holds_behind_limit", springShop{set: "open-in-view pool=20 limit=8", send: gently}, want{cannotTell: "connection_held", says: "may hold a connection"}},
 
 	{"node_pgbouncer_sound", shop{run: node, pgBouncer: 5}, want{holds: usualChecks + " call_in_transaction", limit: 20}},
 	{"node_pgbouncer_in_transaction", shop{run: node, set: "in_transaction", pgBouncer: 5}, want{finds: "call_in_transaction", has: "connection_held"}},

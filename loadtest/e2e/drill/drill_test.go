@@ -1,4 +1,4 @@
-// Package drill runs `lab drill` on services whose faults are known: shops in Node, Python and Java, and our own
+// Package drill runs `lab drill` on services whose faults are known: shops in Node, Python and Spring Boot, and our own
 // order service. Each case is a row of cases.
 //
 // `make test` judges every case from its record in testdata/records, and runs those that are marked live.

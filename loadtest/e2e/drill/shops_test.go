@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -75,40 +76,28 @@ var (
 	djangoSync = python("gunicorn shop_django:app --no-control-socket --workers=3 --bind=127.0.0.1:")
 )
 
-// Where Debian's packages put them. install-tools.sh looks for the same files.
-const (
-	databaseJars = "/usr/share/java/HikariCP.jar:/usr/share/java/postgresql.jar:/usr/share/java/slf4j-api.jar"
-	tomcatJars   = "/usr/share/java/tomcat10-embed-core.jar:/usr/share/java/tomcat10-annotations-api.jar"
-)
-
-func tomcat(t *testing.T, _ int) []string {
-	// Several JVMs share the cores, and end before the optimising compiler would repay its work.
-	const quickStart = "-XX:TieredStopAtLevel=1"
-	jars := cmp.Or(os.Getenv("RECIPES_CLASSPATH"), databaseJars) + ":" + cmp.Or(os.Getenv("TOMCAT_CLASSPATH"), tomcatJars)
-	for _, jar := range filepath.SplitList(jars) {
-		require.FileExists(t, jar, "`make test` installs the jars on Debian, and elsewhere says which to download")
-	}
-	classes := t.TempDir()
-	out, err := exec.CommandContext(t.Context(), tool("openjdk", "javac"), "-J"+quickStart, "--release", "21",
-		"-Xlint:all,-path", "-Werror", "-cp", jars, "-d", classes, "testdata/java/Shop.java").CombinedOutput()
-	require.NoError(t, err, "this needs a JDK of 21 or newer, which `make test` installs\n%s", out)
-	return []string{tool("openjdk", "java"), quickStart, "-XX:+UseSerialGC", "-Xmx256m", "-cp", classes + ":" + jars, "Shop"}
-}
-
 // ports are those of one shop and its dependencies.
 type ports struct{ shop, health, payment, shipping int }
 
-func (s shop) start(t *testing.T) subject {
-	database, on := s.database(t), ports{reservePort(t), reservePort(t), reservePort(t), reservePort(t)}
-	command := s.run(t, on.shop)
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir = t.TempDir() // Tomcat writes a folder there
-	cmd.Env = append(os.Environ(), "SETTINGS="+s.set, "DATABASE_URL="+database, "NODE_ENV=production", "PYTHONPATH="+absolute("testdata/python"),
-		"PAYMENT_URL="+urlOf(on.payment), "SHIPPING_URL="+urlOf(on.shipping), fmt.Sprint("PORT=", on.shop), fmt.Sprint("HEALTH_PORT=", on.health))
+func reservePorts(t *testing.T) ports {
+	return ports{reservePort(t), reservePort(t), reservePort(t), reservePort(t)}
+}
+
+func shopLog(t *testing.T) io.Writer {
 	log, err := os.Create(filepath.Join(t.ArtifactDir(), "shop.log"))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = log.Close() })
-	running, err := newGroup(t).Spawn("the shop", cmd, log)
+	return log
+}
+
+func (s shop) start(t *testing.T) subject {
+	database, on := s.database(t), reservePorts(t)
+	command := s.run(t, on.shop)
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(os.Environ(), "SETTINGS="+s.set, "DATABASE_URL="+database, "NODE_ENV=production", "PYTHONPATH="+absolute("testdata/python"),
+		"PAYMENT_URL="+urlOf(on.payment), "SHIPPING_URL="+urlOf(on.shipping), fmt.Sprint("PORT=", on.shop), fmt.Sprint("HEALTH_PORT=", on.health))
+	running, err := newGroup(t).Spawn("the shop", cmd, shopLog(t))
 	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()

@@ -20,6 +20,7 @@ func doctorCommand() *cobra.Command {
 		Long: `Check that this machine can run the labs, and say what to do about each finding.
 
 The checks are ` + strings.Join(doctor.Names(), ", ") + `.
+The last two are for the Spring exercises, and are made only if you name them.
 Exits with 2 if a problem would stop the labs. Warnings leave the exit code at 0.`,
 		ValidArgs: doctor.Names(),
 		RunE: func(cmd *cobra.Command, names []string) error {

@@ -25,10 +25,12 @@ type Finding struct {
 	Advice string `json:"advice,omitempty"`
 }
 
-var checks = []struct {
+type check struct {
 	name string
 	run  func() Finding
-}{
+}
+
+var checks = []check{
 	{"programs", checkPrograms},
 	{"postgresql", checkPostgres},
 	{"k6", checkK6},
@@ -40,16 +42,19 @@ var checks = []struct {
 	{"cpu", checkCPU},
 }
 
+// forSpring are made only when they are named, since no lab needs Java.
+var forSpring = []check{{"jdk", checkJDK}, {"maven", checkMaven}}
+
 // Names lists the checks.
 func Names() []string {
 	var names []string
-	for _, check := range checks {
+	for _, check := range slices.Concat(checks, forSpring) {
 		names = append(names, check.name)
 	}
 	return names
 }
 
-// Run makes the named checks, or all of them if none is named.
+// Run makes the named checks, or all that the labs need if none is named.
 func Run(names ...string) ([]Finding, error) {
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
@@ -57,8 +62,8 @@ func Run(names ...string) ([]Finding, error) {
 		}
 	}
 	var findings []Finding
-	for _, check := range checks {
-		if len(names) == 0 || slices.Contains(names, check.name) {
+	for i, check := range slices.Concat(checks, forSpring) {
+		if len(names) == 0 && i < len(checks) || slices.Contains(names, check.name) {
 			finding := check.run()
 			finding.Name = check.name
 			findings = append(findings, finding)

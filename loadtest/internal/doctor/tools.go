@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/stack"
+	"headroom/services/labkit/harness/jdk"
 	"headroom/services/labkit/harness/localpg"
 )
 
@@ -38,6 +40,22 @@ func checkGo() Finding {
 	path, err := exec.LookPath("go")
 	if err != nil {
 		return Finding{Status: Warning, Detail: "not on PATH, so exercises cannot be checked here", Advice: "Install Go 1.26, or with Docker use: docker compose run --rm workshop"}
+	}
+	return Finding{Status: OK, Detail: "at " + path}
+}
+
+func checkJDK() Finding {
+	java, err := jdk.Find()
+	if err != nil {
+		return Finding{Status: Problem, Detail: err.Error(), Advice: stack.JDKAdvice()}
+	}
+	return Finding{Status: OK, Detail: fmt.Sprintf("%d in %s", java.Major, java.Home)}
+}
+
+func checkMaven() Finding {
+	path, err := jdk.FindMaven()
+	if err != nil {
+		return Finding{Status: Problem, Detail: err.Error(), Advice: stack.MavenAdvice()}
 	}
 	return Finding{Status: OK, Detail: "at " + path}
 }

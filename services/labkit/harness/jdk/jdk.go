@@ -74,16 +74,24 @@ func Find() (JDK, error) {
 	return JDK{}, ErrNoJDK
 }
 
+// FindMaven returns the path of mvn.
+func FindMaven() (string, error) {
+	if programs := toolpath.Find("mvn"); len(programs) > 0 {
+		return programs[0], nil
+	}
+	return "", ErrNoMaven
+}
+
 // Program is the path of one of its programs, such as java or jcmd.
 func (j JDK) Program(name string) string { return filepath.Join(j.Home, "bin", name) }
 
 // Maven returns the command that runs Maven on this JDK, in a project's folder.
 func (j JDK) Maven(ctx context.Context, dir string, args ...string) (*exec.Cmd, error) {
-	programs := toolpath.Find("mvn")
-	if len(programs) == 0 {
-		return nil, ErrNoMaven
+	program, err := FindMaven()
+	if err != nil {
+		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, programs[0], append([]string{"--batch-mode", "--no-transfer-progress"}, args...)...)
+	cmd := exec.CommandContext(ctx, program, append([]string{"--batch-mode", "--no-transfer-progress"}, args...)...)
 	options := os.Getenv("MAVEN_OPTS") + " " + QuickStart[0]
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "JAVA_HOME="+j.Home, "MAVEN_OPTS="+options)
 	return cmd, nil
