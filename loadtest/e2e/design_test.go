@@ -35,7 +35,6 @@ var design = []struct{ pkg, mayImport string }{
 	{"relay", ""},
 	{"stack", "catalog"},
 	{"load", "spec stack"},
-	{"spring", "stack"},
 
 	// Measure and predict. Nothing that measures knows the model.
 	{"scrape", "stack"},
@@ -70,6 +69,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/causes", "result render drill/record drill/file drill/evidence"},
 	{"drill/page", "spec result render render/chart lesson"},
 	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
+	{"spring", "result stack drill drill/record drill/file drill/causes"},
 
 	// The other commands.
 	{"archive", "spec result render report course drill/page"},

@@ -113,7 +113,7 @@ func newRunner(ctx context.Context, d *file.Drill, transport http.RoundTripper, 
 		longest = max(longest, longestPressure(dependency.TimeoutWithin))
 		r.record.Trials = append(r.record.Trials, &record.Trial{
 			Dependency: dependency.Name, TimeoutWithin: dependency.TimeoutWithin, LimitWithin: dependency.LimitWithin,
-			RecoverWithin: d.RecoverWithin, Uses: make([]record.Use, len(r.requests)),
+			RecoverWithin: d.RecoverWithin, Uses: make([]record.Use, len(r.requests)), SkipErrors: d.SkipErrors,
 		})
 	}
 	r.sender = send.New(ctx, d, r.requests, send.Options{Transport: transport, Clock: r.clock, Deadline: longest + 10*time.Second})

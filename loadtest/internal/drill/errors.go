@@ -35,6 +35,9 @@ func spreadOut(faults []record.Fault) (all []record.Fault) {
 
 // giveErrors stops at a crash, since each further error would only bring another.
 func (t *trial) giveErrors() bool {
+	if t.Trial.SkipErrors {
+		return true
+	}
 	t.say("Making %s fail", t.Dependency)
 	from := t.clock()
 	for _, step := range []func() bool{t.probeErrors, t.fail, t.provokeRetries, t.measureAgain} {

@@ -78,6 +78,10 @@ func judgeTrial(out *result.Drill, r *record.Record, recorded *record.Trial) {
 // rule lets a check hold only beside a baseline that means something, and only if the service was well at the end.
 func (t *trial) rule(c cause) ruling {
 	ruled := c.rule(t)
+	needsErrors := slices.Contains([]string{crash.name, noRecovery.name, retryAmplification.name}, c.name)
+	if t.SkipErrors && needsErrors && ruled.outcome != found && t.ending == "" {
+		return notTested("This drill left out the phases in which %s fails.", t.Dependency)
+	}
 	if ruled.outcome != held {
 		return ruled
 	}

@@ -36,6 +36,8 @@ type Drill struct {
 	RecoverWithin time.Duration
 	Accept        []Accepted
 	Secrets       *secret.Set
+	// SkipErrors leaves out the phases in which a dependency fails. No key of the file sets it.
+	SkipErrors bool
 }
 
 // Dependency is a port of ours that the service calls. It gives Reply, or else passes each call to Upstream.

@@ -41,6 +41,8 @@ type Trial struct {
 	Dependency                   string
 	TimeoutWithin, RecoverWithin time.Duration
 	LimitWithin                  int
+	// SkipErrors is true if the dependency was to be only slow and hung.
+	SkipErrors bool `json:",omitempty"`
 
 	// Uses and Rates have an entry for each request.
 	Uses  []Use
