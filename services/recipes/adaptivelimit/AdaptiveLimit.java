@@ -1,17 +1,29 @@
 package adaptivelimit;
 
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.net.SocketTimeoutException;
 import java.net.http.HttpTimeoutException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongSupplier;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.ResponseStatus;
 
 /**
  * Limits the calls in flight to one dependency. The limit falls while calls take longer than usual.
  * It is a short form of the rule in failsafe-go, with means in place of percentiles, and no waiting.
+ * Make it a bean, which all callers share and whose limit Spring exports.
  * Do not use it if you know the capacity, if the calls differ much in cost, or if the dependency
  * answers overload with quick errors: it learns only from time. Its early calls set the usual time.
  */
-public final class AdaptiveLimit {
+public final class AdaptiveLimit implements MeterBinder {
+    @ResponseStatus(HttpStatus.SERVICE_UNAVAILABLE)
+    public static final class LimitExceededException extends RejectedExecutionException {
+        private static final long serialVersionUID = 1;
+    }
+
     private static final int WARM_UP_CALLS = 200; // They wait for new connections, so they are not measured.
     private static final int CALLS_PER_WINDOW = 10;
     private static final int WINDOWS_REMEMBERED = 5_000;
@@ -46,8 +58,13 @@ public final class AdaptiveLimit {
         return limit;
     }
 
+    @Override
+    public void bindTo(MeterRegistry meters) {
+        Gauge.builder("payment.limit", this, AdaptiveLimit::limit).register(meters);
+    }
+
     /**
-     * Runs the call, or throws RejectedExecutionException with nothing sent. The call needs a timeout,
+     * Runs the call, or throws LimitExceededException with nothing sent. The call needs a timeout,
      * and must throw on a 429 or a 5xx. Such errors can be quick, so their time is not measured.
      */
     public <T> T call(Callable<T> call) throws Exception {
@@ -57,17 +74,24 @@ public final class AdaptiveLimit {
             T answer = call.call();
             record(nanoTime.getAsLong() - start);
             return answer;
-        } catch (HttpTimeoutException e) { // Name your client's timeout here. It counts as a slow call.
-            record(nanoTime.getAsLong() - start);
+        } catch (Exception e) {
+            if (timedOut(e)) { // It counts as a slow call.
+                record(nanoTime.getAsLong() - start);
+            }
             throw e;
         } finally {
             release();
         }
     }
 
+    /** RestClient wraps the timeout of the JDK's client, or of Apache's, in an exception of its own. */
+    private static boolean timedOut(Throwable e) {
+        return e != null && (e instanceof HttpTimeoutException || e instanceof SocketTimeoutException || timedOut(e.getCause()));
+    }
+
     private synchronized void acquire() {
         if (inFlight >= limit) {
-            throw new RejectedExecutionException("limit exceeded");
+            throw new LimitExceededException();
         }
         inFlight++;
         windowPeak = Math.max(windowPeak, inFlight);

@@ -1,9 +1,7 @@
-# Not run. The names are checked against published documentation and source.
-# Put @Bulkhead(name = "payment") on the checkout method, so that a refusal comes before the first
-# database write. For a call that only reads, it can go on the client's method.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
 resilience4j:
   bulkhead:
     instances:
       payment:
-        max-concurrent-calls: 40
+        max-concurrent-calls: 40 # This replica's share of what payment can work on at once.
         max-wait-duration: 75ms

@@ -1,5 +1,6 @@
-# Not run. The names are checked against published documentation and source.
-# Put @Bulkhead(name = "summary") on the method that starts the calls and waits for all of them.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
+summary:
+  timeout: 2s
 resilience4j:
   bulkhead:
     instances:

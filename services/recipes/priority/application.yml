@@ -1,8 +1,4 @@
-# Not run. The names are checked against published documentation and source.
-# Put @Bulkhead(name = "all") on the one service method that does the whole request, and never on a
-# method that it calls: a second permit could be refused after the first write. Also put
-# @Bulkhead(name = "low") on the controller methods for browsing, so that it is taken first. In an
-# @ExceptionHandler for BulkheadFullException, answer 503 and set Retry-After.
+# Needs resilience4j-spring-boot4.
 spring:
   threads:
     virtual:

@@ -1,43 +1,43 @@
 package retrybudget;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.ThreadLocalRandom;
+import io.github.resilience4j.common.retry.configuration.RetryConfigCustomizer;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterRegistry;
 import java.util.function.Predicate;
+import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
+import org.springframework.boot.http.client.ClientHttpRequestFactoryBuilder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.client.ResourceAccessException;
 
 /**
- * Retries with backoff, and keeps all retries together to a tenth of the calls, plus a reserve of
- * ten. All callers of one dependency share one. Do not use it for a call that is unsafe to repeat,
- * such as a charge with no idempotency key, or when another layer retries too: layers multiply.
+ * Gives all methods with @Retry(name = "shipping") one budget of retries. The budget is a rate limiter
+ * that only retries use, so it is a fixed rate and not a share of the calls.
+ * Do not use it for a call that is unsafe to repeat, such as a charge with no idempotency key,
+ * or when another layer retries too: layers multiply.
  */
-public final class RetryBudget {
-    private static final int MAX_RETRIES = 2;
-    private static final int RETRY_COST = 10; // Each call pays back 1.
-    private static final int MAX_DEBT = 10 * RETRY_COST;
+@Configuration
+public class RetryBudget {
+    private static final int CONNECTIONS = 100; // At least the calls in flight. Apache's default is 5 to one host.
 
-    private int debt;
-
-    /**
-     * Throws the last attempt's exception. Give each attempt a timeout, inside the call. Do not count
-     * a 503 with Retry-After, a full bulkhead or an open breaker as retryable: each asks for less load.
-     */
-    public <T> T call(Predicate<Exception> retryable, Callable<T> call) throws Exception {
-        borrow(-1);
-        for (int retries = 0; ; retries++) {
-            try {
-                return call.call();
-            } catch (InterruptedException e) {
-                throw e;
-            } catch (Exception e) {
-                if (retries == MAX_RETRIES || !retryable.test(e) || !borrow(RETRY_COST)) throw e;
-            }
-            long backoff = 25L << retries;
-            Thread.sleep(backoff / 2 + ThreadLocalRandom.current().nextLong(backoff));
-        }
+    /** Retries only a call that got no answer. A 429, a 503, a full bulkhead and an open breaker all ask for less load. */
+    @Bean
+    @SuppressWarnings("unchecked") // Resilience4j hands over a raw builder.
+    RetryConfigCustomizer shippingBudget(RateLimiterRegistry limiters) {
+        RateLimiter budget = limiters.rateLimiter("shipping-retries");
+        Predicate<Throwable> retry = e -> e instanceof ResourceAccessException && budget.acquirePermission();
+        return RetryConfigCustomizer.of("shipping", builder -> builder.retryOnException(retry));
     }
 
-    private synchronized boolean borrow(int amount) {
-        if (debt + amount > MAX_DEBT) return false;
-        debt = Math.max(0, debt + amount);
-        return true;
+    /**
+     * Stops the retries that the budget cannot see, in every RestClient from the injected builder.
+     * Apache's client and the JDK's both repeat a GET whose connection was dropped. Apache's also
+     * repeats a POST after a 429 or 503.
+     */
+    @Bean
+    ClientHttpRequestFactoryBuilder<?> clientWithoutRetries() {
+        return ClientHttpRequestFactoryBuilder.httpComponents()
+            .withHttpClientCustomizer(HttpClientBuilder::disableAutomaticRetries)
+            .withConnectionManagerCustomizer(pool -> pool.setMaxConnPerRoute(CONNECTIONS).setMaxConnTotal(CONNECTIONS));
     }
 }

@@ -1,19 +1,16 @@
-# Not run. The names are checked against published documentation and source.
-# Put @Retry(name = "shipping") on the call. The budget is a rate limiter that only retries use,
-# so it is a fixed rate and not a share of the calls. Join the two with a bean:
-#
-#   @Bean
-#   RetryConfigCustomizer shippingBudget(RateLimiterRegistry limiters) {
-#       RateLimiter budget = limiters.rateLimiter("shipping-retries");
-#       Predicate<Throwable> retry = e -> e instanceof ResourceAccessException && budget.acquirePermission();
-#       return RetryConfigCustomizer.of("shipping", builder -> builder.retryOnException(retry));
-#   }
+# Needs resilience4j-spring-boot4, spring-boot-starter-aspectj and httpclient5.
+# Put @Retry(name = "shipping") on the method that makes the call, and call it from another bean.
+spring:
+  http:
+    clients:
+      connect-timeout: 1s
+      read-timeout: 1s # For each attempt.
 resilience4j:
   retry:
     instances:
-      shipping:
+      shipping: # Set no retry-exceptions: those are retried even when the budget is spent.
         max-attempts: 3
-        wait-duration: 25ms
+        wait-duration: 25ms # Without it, the next four lines do nothing.
         enable-exponential-backoff: true
         exponential-backoff-multiplier: 2
         enable-randomized-wait: true
@@ -21,6 +18,6 @@ resilience4j:
   ratelimiter:
     instances:
       shipping-retries:
-        limit-for-period: 10 # A tenth of the usual calls a second.
+        limit-for-period: 10 # A tenth of the usual calls a second. A failed last attempt also uses one.
         limit-refresh-period: 1s
         timeout-duration: 0

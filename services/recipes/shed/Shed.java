@@ -1,57 +1,28 @@
 package shed;
 
-import com.sun.net.httpserver.Filter;
-import com.sun.net.httpserver.HttpExchange;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.Semaphore;
+import io.github.resilience4j.bulkhead.BulkheadFullException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
 
 /**
- * Answers 503 with Retry-After when too many requests are in flight. A servlet filter has the same
- * shape. The server needs virtual threads, or more threads than permits: otherwise requests queue
- * before they get here. Do not use it on health checks, as a quota for each client (that is 429),
- * or around an asynchronous handler, which returns its permit before its work is done.
+ * Answers 503 with Retry-After when a bulkhead is full. Put @Bulkhead(name = "api") on the controllers.
+ * Keep this handler in its own class: inside such a controller it needs a permit too, and the answer is 500.
+ * Do not use it on health checks, as a quota for each client (that is 429), or on a controller that
+ * returns a Callable or a DeferredResult, which gives its permit back before its work is done.
  */
-public final class Shed extends Filter {
-    private final Semaphore permits;
-    private final Duration wait;
-
-    public Shed(int requests, Duration wait) {
-        this.permits = new Semaphore(requests, true);
-        this.wait = wait;
-    }
-
-    @Override
-    public void doFilter(HttpExchange exchange, Chain chain) throws IOException {
-        if (!admit()) {
-            try (exchange) {
-                // From 1 to 3 s, so that clients who were refused together do not come back together.
-                int seconds = ThreadLocalRandom.current().nextInt(1, 4);
-                exchange.getResponseHeaders().set("Retry-After", Integer.toString(seconds));
-                exchange.sendResponseHeaders(503, -1);
-            }
-            return;
-        }
-        try {
-            chain.doFilter(exchange);
-        } finally {
-            permits.release();
-        }
-    }
-
-    private boolean admit() {
-        try {
-            return permits.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
-    @Override
-    public String description() {
-        return "Sheds requests over the limit";
+@RestControllerAdvice
+public class Shed {
+    @ExceptionHandler(BulkheadFullException.class)
+    public ResponseEntity<ProblemDetail> bulkheadFull() {
+        // From 1 to 3 s, so that clients who were refused together do not come back together.
+        int seconds = ThreadLocalRandom.current().nextInt(1, 4);
+        return ResponseEntity.status(HttpStatus.SERVICE_UNAVAILABLE)
+            .header(HttpHeaders.RETRY_AFTER, Integer.toString(seconds))
+            .body(ProblemDetail.forStatusAndDetail(HttpStatus.SERVICE_UNAVAILABLE, "Too many requests are in progress."));
     }
 }

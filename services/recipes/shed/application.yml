@@ -1,10 +1,8 @@
-# Not run. The names are checked against published documentation and source.
-# Put @Bulkhead(name = "api") on the controllers. In an @ExceptionHandler for BulkheadFullException,
-# answer 503 and set Retry-After.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
 spring:
   threads:
     virtual:
-      enabled: true # Or keep the permits well under server.tomcat.threads.max.
+      enabled: true # Otherwise requests can queue for a Tomcat thread before they reach the bulkhead.
 resilience4j:
   bulkhead:
     instances:

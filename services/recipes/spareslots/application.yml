@@ -1,4 +1,3 @@
-# Not run. The names are checked against published documentation and source.
 # 45 calls a second of 200 ms keep 9 slots busy on average. The other 8 are for bursts.
 resilience4j:
   bulkhead:

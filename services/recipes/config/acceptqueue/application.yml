@@ -1,6 +1,6 @@
-# Not run. The names are checked against published documentation and source.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
 # Tomcat has no limit on the wait for a worker. Use virtual threads, and put
-# @Bulkhead(name = "api") on the controllers. Answer BulkheadFullException with 503.
+# @Bulkhead(name = "api") on the controllers. Shed.java, in the recipe shed, answers 503.
 server:
   tomcat:
     max-connections: 45

@@ -1,13 +1,15 @@
-# Not run. The names are checked against published documentation and source.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
 # Put @Bulkhead(name = "payment") on the checkout method, so that a refusal comes before the first
-# database write.
+# database write. Shed.java, in the recipe shed, turns the refusal into a 503.
 spring:
   threads:
     virtual:
       enabled: true # Tomcat's 200 workers then do not apply.
   http:
-    clients: # "client" in Spring Boot 3.4 and 3.5.
+    clients:
       read-timeout: 12s
+      imperative:
+        factory: jdk # Apache's client would allow only 5 connections to payment.
 resilience4j:
   bulkhead:
     instances:

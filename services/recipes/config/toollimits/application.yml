@@ -1,4 +1,4 @@
-# Not run. The names are checked against published documentation and source.
+# Needs resilience4j-spring-boot4 and spring-boot-starter-aspectj.
 # Put @Bulkhead(name = "file-scan") on that tool's method, and the same for the other two.
 resilience4j:
   bulkhead:
