@@ -1,32 +1,29 @@
 package acquiretimeout;
 
-import com.zaxxer.hikari.HikariConfig;
 import java.sql.SQLTransientConnectionException;
-import java.time.Duration;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
 
 /**
- * Bounds the wait for a pool's connection, which is 30 s by default.
+ * Answers 503 when the pool had no connection within the wait that application.yml sets.
  * Do not use it to bound a query, which needs statement_timeout, or on the pool of a batch job
  * that should wait its turn. It adds no capacity: if connections are held long, mend that first.
  */
-public final class AcquireTimeout {
-    private AcquireTimeout() {}
-
-    /** HikariCP refuses a wait under 250 ms. */
-    public static void set(HikariConfig config, Duration wait) {
-        if (wait.toMillis() < 250) { // It would take 0 to mean no limit.
-            throw new IllegalArgumentException("the wait must be at least 250 ms");
-        }
-        config.setConnectionTimeout(wait.toMillis());
-        // Left at 5 s, the check of one dead idle connection would outlast the wait.
-        config.setValidationTimeout(Math.max(250, wait.toMillis() / 2));
-    }
-
-    /** Whether the pool had no connection in time, however a framework wrapped that. */
-    public static boolean exceeded(Throwable error) {
-        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-            if (cause instanceof SQLTransientConnectionException) return true;
-        }
-        return false;
+@RestControllerAdvice
+@Order(Ordered.HIGHEST_PRECEDENCE) // Otherwise another advice's handler for Exception may come first.
+public class AcquireTimeout {
+    /** Spring wraps HikariCP's timeout in one of several exceptions, and matches this cause in all of them. */
+    @ExceptionHandler(SQLTransientConnectionException.class)
+    ResponseEntity<ProblemDetail> poolFull() {
+        var status = HttpStatus.SERVICE_UNAVAILABLE;
+        return ResponseEntity.status(status)
+            .header(HttpHeaders.RETRY_AFTER, "1")
+            .body(ProblemDetail.forStatusAndDetail(status, "No database connection came free in time."));
     }
 }

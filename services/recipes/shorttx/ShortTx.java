@@ -1,14 +1,18 @@
 package shorttx;
 
-import java.sql.SQLException;
-import javax.sql.DataSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.Assert;
 
 /**
  * Calls a remote service between two short transactions. The tables are in schema.sql.
  * Do not use it inside a transaction, or unless the provider charges a key only once and a job of
  * yours calls checkout again for orders that stay pending, before the provider forgets the key.
  */
-public record ShortTx(DataSource db) {
+@Service
+public class ShortTx {
     // Takes stock only for an order that is new.
     private static final String RESERVE = """
         WITH created AS (
@@ -29,8 +33,18 @@ public record ShortTx(DataSource db) {
         boolean approve(String idempotencyKey) throws Exception;
     }
 
+    private final JdbcClient db;
+    private final TransactionTemplate transaction;
+
+    public ShortTx(JdbcClient db, TransactionTemplate transaction) {
+        this.db = db;
+        this.transaction = transaction;
+    }
+
     /** Returns "paid" or "declined". After an exception the customer may have paid: call again with the same id. */
     public String checkout(String id, String sku, Charge charge) throws Exception {
+        Assert.state(!TransactionSynchronizationManager.isActualTransactionActive(),
+            "the caller's transaction would hold a connection during the charge");
         String status = step(id, RESERVE, id, sku);
         if (!status.equals("pending")) {
             return status;
@@ -41,24 +55,11 @@ public record ShortTx(DataSource db) {
         return step(id, SETTLE, outcome, id);
     }
 
-    /** One transaction, which returns the order's status. HikariCP rolls back what is not committed. */
-    private String step(String id, String sql, String... parameters) throws SQLException {
-        try (var connection = db.getConnection();
-                var write = connection.prepareStatement(sql);
-                var read = connection.prepareStatement("SELECT status FROM orders WHERE id = ?")) {
-            connection.setAutoCommit(false);
-            write.setQueryTimeout(5);
-            for (int i = 0; i < parameters.length; i++) {
-                write.setString(i + 1, parameters[i]);
-            }
-            write.executeUpdate();
-            read.setString(1, id);
-            try (var row = read.executeQuery()) {
-                row.next();
-                String status = row.getString(1);
-                connection.commit();
-                return status;
-            }
-        }
+    /** One transaction, which returns the order's status. */
+    private String step(String id, String sql, Object... parameters) {
+        return transaction.execute(tx -> {
+            db.sql(sql).params(parameters).update();
+            return db.sql("SELECT status FROM orders WHERE id = ?").param(id).query(String.class).single();
+        });
     }
 }

@@ -1,7 +1,5 @@
-# Not run. The names are checked against published documentation and source.
-# Call the provider between two TransactionTemplate blocks, from a method with no @Transactional.
 spring:
   jpa:
-    open-in-view: false
+    open-in-view: false # Otherwise a request keeps its connection between the two transactions.
   transaction:
     default-timeout: 5s

@@ -1,4 +1,3 @@
-# Not run. The names are checked against published documentation and source.
 # HikariCP tests a connection that has been idle before it lends it, with no setting.
 # It accepts no lifetime as short as the lab's. These values suit a server that drops
 # connections after 5 minutes.

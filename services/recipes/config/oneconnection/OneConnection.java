@@ -1,29 +1,41 @@
 package oneconnection;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-import javax.sql.DataSource;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
 
-/** In Spring, a method with REQUIRES_NEW takes a second connection. The default, REQUIRED, does not. */
-public final class OneConnection {
-    public static void order(DataSource db, String sku) throws SQLException {
-        try (var tx = db.getConnection(); // HikariCP rolls back on close.
-             var insert = tx.prepareStatement("INSERT INTO orders VALUES (?, ?)")) {
-            tx.setAutoCommit(false);
-            insert.setString(1, sku);
-            // Pass tx. With db.getConnection(), this line waits for a second connection.
-            insert.setInt(2, price(tx, sku));
-            insert.executeUpdate();
-            tx.commit();
-        }
+/**
+ * Runs every query of a transaction on that transaction's connection.
+ * Do not use it for a write that must survive a rollback. Make that write after the transaction has ended.
+ */
+@Service
+public class OneConnection {
+    private final JdbcClient db;
+    private final Prices prices;
+
+    public OneConnection(JdbcClient db, Prices prices) {
+        this.db = db;
+        this.prices = prices;
     }
 
-    private static int price(Connection tx, String sku) throws SQLException {
-        try (var query = tx.prepareStatement("SELECT cents FROM prices WHERE sku = ?")) {
-            query.setString(1, sku);
-            var row = query.executeQuery();
-            if (!row.next()) throw new SQLException("no price for " + sku);
-            return row.getInt(1);
+    @Transactional
+    public void order(String sku) {
+        db.sql("INSERT INTO orders VALUES (?, ?)").params(sku, prices.cents(sku)).update();
+    }
+
+    @Repository
+    public static class Prices {
+        private final JdbcClient db;
+
+        public Prices(JdbcClient db) {
+            this.db = db;
+        }
+
+        // This joins the caller's transaction. With REQUIRES_NEW or NOT_SUPPORTED, it waits for a second connection.
+        @Transactional(readOnly = true)
+        public int cents(String sku) {
+            return db.sql("SELECT cents FROM prices WHERE sku = ?").param(sku).query(Integer.class).single();
         }
     }
 }

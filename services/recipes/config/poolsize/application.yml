@@ -1,4 +1,3 @@
-# Not run. The names are checked against published documentation and source.
 spring:
   datasource:
     hikari:
