@@ -1,25 +1,35 @@
 package cpulimit;
 
-import java.util.concurrent.*;
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.bulkhead.BulkheadConfig;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 /**
  * A virtual thread keeps its carrier while it computes, so hashes on every carrier would stop
- * all other requests. Hash on platform threads.
+ * all other requests. This hashes on platform threads, one for each core.
+ * Do not use it for work that waits, such as a query: that would keep a permit and leave its core idle.
  */
-public final class CpuLimit {
+public final class CpuLimit implements AutoCloseable {
     private static final int CORES = Runtime.getRuntime().availableProcessors();
-    private static final Semaphore PERMITS = new Semaphore(CORES, true);
-    private static final Executor POOL =
-        Executors.newFixedThreadPool(CORES, Thread.ofPlatform().daemon().factory());
 
-    public static void run(long waitMillis, Runnable hash) throws InterruptedException {
-        if (!PERMITS.tryAcquire(waitMillis, TimeUnit.MILLISECONDS)) {
-            throw new RejectedExecutionException("every core is busy");
-        }
-        try {
-            CompletableFuture.runAsync(hash, POOL).join();
-        } finally {
-            PERMITS.release();
-        }
+    private final ExecutorService pool = Executors.newFixedThreadPool(CORES);
+    private final Bulkhead permits; // The pool's own queue has no limit.
+
+    public CpuLimit(Duration wait) {
+        permits = Bulkhead.of("cpu", BulkheadConfig.custom().maxConcurrentCalls(CORES).maxWaitDuration(wait).build());
+    }
+
+    /** Throws BulkheadFullException if no core comes free within the wait. */
+    public <T> T call(Supplier<T> hash) {
+        return permits.executeSupplier(() -> CompletableFuture.supplyAsync(hash, pool).join());
+    }
+
+    @Override
+    public void close() {
+        pool.close();
     }
 }
