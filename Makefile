@@ -1,5 +1,5 @@
 # Written for GNU make 3.81, which macOS ships.
-.PHONY: help build tools spring-tools demo bench chaos fuzz test test-spring test-exercises test-drill test-labs test-compose lint install dist bundle clean
+.PHONY: help build tools spring-tools spring-virtual-threads spring-pinning demo bench chaos fuzz test test-spring test-exercises test-drill test-labs test-compose lint install dist bundle clean
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 export VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
@@ -14,7 +14,7 @@ PYTHON_SHOP = loadtest/e2e/drill/testdata/python
 PYTHON = "$(CURDIR)/.tools/python-shop/bin/python"
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-23s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build lab and the services into bin/
 	go build -ldflags 'headroom/loadtest/cmd/lab=$(STAMP)' -o bin/ work
@@ -27,6 +27,13 @@ spring-tools: tools ## Also install a JDK and Maven, for the Spring exercises an
 
 demo: tools ## Break the first thing, and prove its fix under the same load
 	bin/lab run tx-scope
+
+spring-virtual-threads: spring-tools ## Drill the Spring shop with virtual threads off, on, and on with a bulkhead
+	bin/lab spring virtual-threads
+
+spring-pinning: spring-tools ## Count pinned virtual threads on JDK 21 and 25; installs either if it is missing
+	@sh loadtest/scripts/install-tools.sh pinning
+	bin/lab spring pinning
 
 bench: build ## Measure the reference against its targets for speed and memory
 	@sh loadtest/scripts/install-tools.sh bench

@@ -70,6 +70,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/page", "spec result render render/chart lesson"},
 	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
 	{"spring", "result stack drill drill/record drill/file drill/causes"},
+	{"spring/experiment", "result spring drill/secret drill/record drill/file drill/send drill/standin drill/evidence"},
 
 	// The other commands.
 	{"archive", "spec result render report course drill/page"},
@@ -84,7 +85,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"starter", "version"},
 	{"dashboards", "result"},
 	{"cli", "spec catalog labfile result stack load blocked model audit diagnose run report course drill drill/file drill/curl drill/causes drill/page " +
-		"archive live mystery console workshop sheet bench chaos doctor starter version"},
+		"archive live mystery console workshop sheet bench chaos doctor starter version spring/experiment"},
 
 	// Only tests import these.
 	{"browsertest", ""},

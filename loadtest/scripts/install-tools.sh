@@ -3,11 +3,12 @@
 # finds a version that it can use. Run it as `make tools`.
 # The argument `bench` adds wrk, and `spring` a JDK and Maven. `test` adds all those, Prometheus, promtool, postgres-exporter,
 # Node, Python and a Kubernetes control plane, and installs Chromium and PgBouncer with the system's package manager.
+# `pinning` adds the two JDKs that `lab spring pinning` compares.
 set -eu
 case $* in
-'' | bench | spring | test) ;;
+'' | bench | spring | pinning | test) ;;
 *)
-	echo "usage: $0 [bench|spring|test]" >&2
+	echo "usage: $0 [bench|spring|pinning|test]" >&2
 	exit 2
 	;;
 esac
@@ -25,17 +26,17 @@ find_client() {
 	return 1
 }
 
-# install_tool NAME VERSION leaves the package's programs in .tools/NAME/bin.
+# install_tool NAME VERSION [PACKAGE] leaves the package's programs in .tools/NAME/bin.
 install_tool() {
 	case ${client##*/} in
 	pixi)
 		rm -rf "$tools/pixi/$1"
 		"$client" init --channel conda-forge "$tools/pixi/$1" &&
-			"$client" add --manifest-path "$tools/pixi/$1/pixi.toml" "$1==$2" &&
+			"$client" add --manifest-path "$tools/pixi/$1/pixi.toml" "${3:-$1}==$2" &&
 			ln -s "pixi/$1/.pixi/envs/default" "$tools/$1"
 		;;
 	*)
-		"$client" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "$1=$2"
+		"$client" create --yes --quiet --prefix "$tools/$1" --override-channels --channel conda-forge "${3:-$1}=$2"
 		;;
 	esac
 }
@@ -47,7 +48,7 @@ provide() {
 	echo "Installing $1 $2 into .tools/ with ${client##*/}"
 	mkdir -p "$tools"
 	rm -rf "${tools:?}/$1"
-	if ! install_tool "$1" "$2"; then
+	if ! install_tool "$@"; then
 		rm -rf "${tools:?}/$1"
 		echo "${client##*/} could not install $1 $2." >&2
 	fi
@@ -69,6 +70,11 @@ provide_java() {
 	bin/lab doctor maven >/dev/null || provide maven 3.9.16
 	bin/lab doctor jdk maven || status=1
 }
+if [ "$1" = pinning ]; then
+	bin/lab spring find-jdk 21 >/dev/null 2>&1 || provide openjdk21 21 openjdk
+	bin/lab spring find-jdk 25 >/dev/null 2>&1 || provide openjdk 25
+	exit "$status"
+fi
 if [ "$1" = spring ]; then
 	provide_java
 	exit "$status"

@@ -75,7 +75,7 @@ The glossary in the course site ('lab site') has the others.`,
 		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
 	})
 	addGroup(root, "Learn", doctorCommand(), listCommand(), runCommand(), exerciseCommand(), checkCommand(), hintCommand(),
-		upCommand(), diagnoseCommand(), mysteryCommand())
+		upCommand(), diagnoseCommand(), mysteryCommand(), springCommand())
 	addGroup(root, "Teach", siteCommand(), holdCommand(), setCommand(), resetCommand(), auditCommand(), attachCommand())
 	addGroup(root, "Use at work", drillCommand(), planCommand(), blockedCommand(), copyCommand())
 	addGroup(root, "Look up", showCommand(), tableCommand())
