@@ -9,7 +9,7 @@ name: shop
 # database: "postgres://shop:${DB_PASSWORD}@127.0.0.1:5432/shop"
 
 # A route that answers at once and calls nothing, on the same port as the requests.
-# In Spring Boot: /actuator/health/liveness
+# In Spring Boot: /livez, with management.endpoint.health.probes.add-additional-paths=true
 health: http://localhost:8080/health
 
 # The services that yours calls. The drill listens in their place, and makes each one slow, hung and failing.
