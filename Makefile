@@ -59,8 +59,8 @@ test: build ## Run every test on real PostgreSQL, k6, nginx, Prometheus, Chromiu
 test-spring: spring-tools ## Run the Java tests, or those that JAVA names, as in JAVA=CheckoutTest
 	$(GO_TEST) -count 1 -timeout 20m -v ./services/spring $(if $(JAVA),-java '$(JAVA)')
 
-test-exercises: tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
-	$(GO_TEST) -count 1 -timeout 30m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
+test-exercises: spring-tools ## Grade every right and wrong attempt at the exercises; run it when the grading changes
+	$(GO_TEST) -parallel 3 -count 1 -timeout 40m -run TestUnderLoadEveryFix ./loadtest/e2e/commands -all
 
 # A drill and its service mostly wait, so two cores carry four at once.
 test-drill: build ## Run lab drill on every test service, or those that match CASES, COUNT times; RECORD=1 saves the records

@@ -10,7 +10,7 @@ import "embed"
 var Labs embed.FS
 
 // Exercises has a folder exercises/NN-name for each exercise, with exercise.yaml, its task, README.md,
-// and the load that checks it, lab.yaml.
+// and the load that checks it, lab.yaml. Its folder spring, if it has one, is the same exercise in Spring.
 //
 //go:embed exercises
 var Exercises embed.FS

@@ -77,7 +77,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"live", "spec catalog result stack load observe diagnose"},
 	{"mystery", "spec catalog result machine diagnose"},
 	{"console", "spec catalog labfile result stack load scrape observe machine diagnose render lesson course archive live mystery"},
-	{"workshop", "spec catalog labfile result shop stack scrape machine audit run archive"},
+	{"workshop", "spec catalog labfile result shop stack scrape machine audit run archive spring"},
 	{"sheet", ""},
 	{"bench", "spec catalog stack load scrape machine figures model audit sheet"},
 	{"chaos", "catalog shop relay stack scrape audit sheet"},

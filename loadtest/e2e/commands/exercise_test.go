@@ -24,6 +24,8 @@ type learner struct {
 	t             *testing.T
 	exercise, dir string
 	file          string
+	// flags go with every command.
+	flags []string
 }
 
 func startExercise(t *testing.T, exercise string) learner {
@@ -37,7 +39,7 @@ func startExercise(t *testing.T, exercise string) learner {
 
 func (l learner) run(args ...string) (stdout, stderr string, code int) {
 	var out, errs bytes.Buffer
-	cmd := exec.CommandContext(l.t.Context(), filepath.Join(stacktest.Programs(l.t), "lab"), append(args, "--workshop", l.dir)...)
+	cmd := exec.CommandContext(l.t.Context(), filepath.Join(stacktest.Programs(l.t), "lab"), slices.Concat(args, l.flags, []string{"--workshop", l.dir})...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
 	_ = cmd.Run()
 	return out.String(), errs.String(), cmd.ProcessState.ExitCode()

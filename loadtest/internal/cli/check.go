@@ -19,8 +19,14 @@ var stageHeadings = map[string]string{
 	workshop.Load:      "Testing it under load",
 }
 
+var springStageHeadings = map[string]string{
+	workshop.Compile:   "Building your project with Maven",
+	workshop.Behaviour: "Starting it, and testing that it still sells",
+	workshop.Load:      "Drilling it: payment becomes slow, and then hangs",
+}
+
 func checkCommand() *cobra.Command {
-	var dir string
+	var place exercisePlace
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "check NAME",
@@ -32,13 +38,16 @@ correctly passes. A failure shows the error and a hint. A pass shows the referen
 It starts a private PostgreSQL, unless HEADROOM_CHECK_DATABASE_URL names a server on which it may
 make and drop the database headroom_check.
 
+With --spring, build your Maven project, test that it still sells, and grade it with the drill. That needs
+a JDK of 21 or newer and Maven, and always starts a private PostgreSQL.
+
 Exit codes: 0 pass, 1 fail (a compile error too), 2 usage or set-up, 3 the machine paused or was too busy
 to give a verdict.`,
-		Example:           "  lab check tx-scope",
+		Example:           "  lab check tx-scope\n  lab check tx-scope --spring",
 		Args:              oneExercise,
 		ValidArgsFunction: completeExercises,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			workspace, err := openStartedWorkspace(args[0], dir)
+			workspace, err := openStartedWorkspace(args[0], place)
 			if err != nil {
 				return explainPermission(err)
 			}
@@ -46,9 +55,13 @@ to give a verdict.`,
 			if asJSON {
 				out = cmd.ErrOrStderr()
 			}
+			headings := stageHeadings
+			if place.spring {
+				headings = springStageHeadings
+			}
 			grade, err := workspace.Check(cmd.Context(), workshop.CheckOptions{
 				ScratchOptions: stack.ScratchOptions{Server: os.Getenv("HEADROOM_CHECK_DATABASE_URL"), Database: "headroom_check"},
-				Begin:          func(stage string) { fmt.Fprintln(out, stageHeadings[stage]) },
+				Begin:          func(stage string) { fmt.Fprintln(out, headings[stage]) },
 				Found:          func(f workshop.Finding) { printFinding(out, f) },
 				Again:          func(reason string) { fmt.Fprintf(out, "  That was disturbed, so it runs once more: %s\n", reason) },
 			})
@@ -64,7 +77,7 @@ to give a verdict.`,
 			return map[string]error{workshop.Fail: exitError{exitRefuted}, workshop.Inconclusive: exitError{exitInconclusive}}[grade.Verdict]
 		},
 	}
-	workshopFlag(cmd, &dir)
+	place.addFlags(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the grade as one line of JSON")
 	return cmd
 }
@@ -89,11 +102,11 @@ func printGrade(w io.Writer, workspace *workshop.Workspace, grade workshop.Grade
 	}
 	switch grade.Verdict {
 	case workshop.Pass:
-		fmt.Fprintf(w, "\nPASS. The reference solution is above. To see it again: lab exercise %s --reference\n", workspace.Name)
+		fmt.Fprintf(w, "\nPASS. The reference solution is above. To see it again: lab exercise %s --reference\n", workspace.Arguments())
 	case workshop.Inconclusive:
 		fmt.Fprintf(w, "\nINCONCLUSIVE: %s.\nThe machine, and not your code, may be the cause of a ✗. Close other programs and check again.\n", strings.Join(grade.Disturbances, "; "))
 	default:
-		fmt.Fprintf(w, "\nFAIL. Edit %s and check again. For a hint: lab hint %s\n", nearby(workspace.File()), workspace.Name)
+		fmt.Fprintf(w, "\nFAIL. Edit %s and check again. For a hint: lab hint %s\n", nearby(workspace.File()), workspace.Arguments())
 	}
 }
 

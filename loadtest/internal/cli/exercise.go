@@ -16,15 +16,18 @@ import (
 )
 
 func exerciseCommand() *cobra.Command {
-	var dir string
+	var place exercisePlace
 	var restart, reference, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "exercise [NAME]",
 		Short: "Start an exercise, or list them with your progress",
 		Long: `Put a copy of an exercise's broken code in workshop/NAME, for you to fix. Nothing that is there
-already is overwritten. With no name, list the exercises and your progress.`,
+already is overwritten. With no name, list the exercises and your progress.
+
+With --spring, the code is a Maven project with Spring Boot, in workshop/NAME-spring.`,
 		Example: `  lab exercise
   lab exercise tx-scope
+  lab exercise tx-scope --spring
   lab exercise tx-scope --restart
   lab exercise tx-scope --reference`,
 		Args:              cobra.MaximumNArgs(1),
@@ -36,16 +39,16 @@ already is overwritten. With no name, list the exercises and your progress.`,
 			case len(args) == 0 && reference:
 				return errors.New("name the exercise whose reference solution you want")
 			case len(args) == 0:
-				return listExercises(cmd, dir, asJSON)
+				return listExercises(cmd, place, asJSON)
 			case asJSON:
 				return errors.New("--json is for the list, so give it no name")
 			case reference:
-				return printReference(cmd, args[0])
+				return printReference(cmd, args[0], place)
 			}
-			return explainPermission(startExercise(cmd, args[0], dir, restart))
+			return explainPermission(startExercise(cmd, args[0], place, restart))
 		},
 	}
-	workshopFlag(cmd, &dir)
+	place.addFlags(cmd)
 	cmd.Flags().BoolVar(&restart, "restart", false, "start again, keeping your attempt in _attempts/")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the list as a JSON array")
 	cmd.Flags().BoolVar(&reference, "reference", false, "print the reference solution, and change nothing")
@@ -54,8 +57,8 @@ already is overwritten. With no name, list the exercises and your progress.`,
 }
 
 // printReference needs no checkout, because the solutions are inside this program.
-func printReference(cmd *cobra.Command, name string) error {
-	exercise, err := workshop.Find(name)
+func printReference(cmd *cobra.Command, name string, place exercisePlace) error {
+	exercise, err := workshop.Choose(name, place.spring)
 	if err != nil {
 		return err
 	}
@@ -63,8 +66,8 @@ func printReference(cmd *cobra.Command, name string) error {
 	return err
 }
 
-func startExercise(cmd *cobra.Command, name, dir string, restart bool) error {
-	workspace, err := workshop.Open(name, dir)
+func startExercise(cmd *cobra.Command, name string, place exercisePlace, restart bool) error {
+	workspace, err := workshop.Open(name, place.dir, place.spring)
 	if err != nil {
 		return err
 	}
@@ -82,12 +85,12 @@ func startExercise(cmd *cobra.Command, name, dir string, restart bool) error {
 	if err := workspace.Prepare(); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "%s\nEdit:   %s\nCheck:  lab check %s\nHint:   lab hint %s\n", workspace.Lesson, nearby(workspace.File()), name, name)
+	_, err = fmt.Fprintf(out, "%s\nEdit:   %s\nCheck:  lab check %s\nHint:   lab hint %[3]s\n", workspace.Lesson, nearby(workspace.File()), workspace.Arguments())
 	return err
 }
 
-func listExercises(cmd *cobra.Command, dir string, asJSON bool) error {
-	listings, err := workshop.List(dir)
+func listExercises(cmd *cobra.Command, place exercisePlace, asJSON bool) error {
+	listings, err := workshop.List(place.dir, place.spring)
 	if err != nil {
 		return err
 	}
@@ -95,31 +98,56 @@ func listExercises(cmd *cobra.Command, dir string, asJSON bool) error {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(listings)
 	}
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "NAME\tTIME\tSTATE\tCHECKS\tHINTS\tTITLE")
-	for _, l := range listings {
-		state := "-"
-		if l.Passed {
-			state = "passed"
-		} else if l.Started {
-			state = "started"
+	// In the list of all, one more column has the state in Spring.
+	springColumn := func(text string) string {
+		if place.spring {
+			return ""
 		}
-		fmt.Fprintf(table, "%s\t%d min\t%s\t%d\t%d\t%s\n", l.Name, l.Minutes, state, l.Checks, l.Hints, l.Title)
+		return text + "\t"
+	}
+	fmt.Fprintf(table, "NAME\tTIME\tSTATE\tCHECKS\tHINTS\t%sTITLE\n", springColumn("WITH --spring"))
+	for _, l := range listings {
+		fmt.Fprintf(table, "%s\t%d min\t%s\t%d\t%d\t%s%s\n", l.Name, l.Minutes, stateOf(l), l.Checks, l.Hints, springColumn(stateOf(l.Spring)), l.Title)
 	}
 	return table.Flush()
 }
 
-func workshopFlag(cmd *cobra.Command, dir *string) {
-	cmd.Flags().StringVar(dir, "workshop", "", "keep exercises in this `folder` (default: workshop, in the checkout)")
+func stateOf(l *workshop.Listing) string {
+	switch {
+	case l == nil:
+		return "only in Go"
+	case l.Passed:
+		return "passed"
+	case l.Started:
+		return "started"
+	}
+	return "-"
+}
+
+// An exercisePlace has the flags that choose an exercise's folder.
+type exercisePlace struct {
+	dir    string
+	spring bool
+}
+
+func (p *exercisePlace) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&p.spring, "spring", false, "the exercise in Spring Boot, and not the one in Go")
+	cmd.Flags().StringVar(&p.dir, "workshop", "", "keep exercises in this `folder` (default: workshop, in the checkout)")
 	_ = cmd.MarkFlagDirname("workshop") // fails only for a flag that does not exist
 }
 
-func openStartedWorkspace(name, dir string) (*workshop.Workspace, error) {
-	workspace, err := workshop.Open(name, dir)
+func openStartedWorkspace(name string, place exercisePlace) (*workshop.Workspace, error) {
+	workspace, err := workshop.Open(name, place.dir, place.spring)
 	if err != nil {
 		return nil, err
 	}
 	if !workspace.Started() {
-		return nil, fmt.Errorf("there is no %s yet; start with: lab exercise %s", nearby(workspace.File()), name)
+		if workspace.Spring != nil {
+			if other, err := workshop.Open(name, place.dir, true); err == nil && other.Started() {
+				return nil, fmt.Errorf("you have started %s only in Spring; add --spring", name)
+			}
+		}
+		return nil, fmt.Errorf("there is no %s yet; start with: lab exercise %s", nearby(workspace.File()), workspace.Arguments())
 	}
 	return workspace, workspace.Prepare()
 }

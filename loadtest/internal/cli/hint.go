@@ -8,7 +8,7 @@ import (
 )
 
 func hintCommand() *cobra.Command {
-	var dir string
+	var place exercisePlace
 	cmd := &cobra.Command{
 		Use:               "hint NAME",
 		Short:             "Show the next of an exercise's three hints",
@@ -16,7 +16,7 @@ func hintCommand() *cobra.Command {
 		Args:              oneExercise,
 		ValidArgsFunction: completeExercises,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			workspace, err := openStartedWorkspace(args[0], dir)
+			workspace, err := openStartedWorkspace(args[0], place)
 			if err != nil {
 				return explainPermission(err)
 			}
@@ -27,7 +27,7 @@ func hintCommand() *cobra.Command {
 			return explainPermission(err)
 		},
 	}
-	workshopFlag(cmd, &dir)
+	place.addFlags(cmd)
 	return cmd
 }
 

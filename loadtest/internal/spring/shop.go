@@ -3,9 +3,11 @@ package spring
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg"
 	"headroom/services/labkit/harness/procgroup"
@@ -53,7 +55,9 @@ func (s *Shop) startPostgres(ctx context.Context, group *procgroup.Group, port i
 		return err
 	}
 	cluster, err := localpg.Init(ctx, group, localpg.Options{Dir: filepath.Join(dir, "postgres"), Scratch: true})
-	if err != nil {
+	if errors.Is(err, localpg.ErrNotInstalled) {
+		return fmt.Errorf("%w. %s", err, stack.PostgresAdvice())
+	} else if err != nil {
 		return err
 	}
 	if s.postgres, err = cluster.Start(ctx, port, nil); err != nil {

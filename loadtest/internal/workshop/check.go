@@ -36,7 +36,8 @@ type check struct {
 }
 
 // Check builds the workspace's code into the order service, and tries it on fresh stacks with pinned
-// settings: first rule by rule, then under load. An error is not the code's fault.
+// settings: first rule by rule, then under load. A Spring project is built as it is, and its load is the drill.
+// An error is not the code's fault.
 func (w *Workspace) Check(ctx context.Context, opts CheckOptions) (Grade, error) {
 	if _, err := w.Progress(); err != nil {
 		return Grade{}, err
@@ -86,6 +87,9 @@ func (c *check) run(ctx context.Context) (err error) {
 	defer group.Close()
 
 	c.Begin(Compile)
+	if c.project != nil {
+		return c.runSpring(ctx, group)
+	}
 	program, err := c.build(ctx, group.TempDir())
 	if err != nil {
 		return err
@@ -204,7 +208,7 @@ func (c *check) load(ctx context.Context, r *run.Runner) error {
 		c.add(Money, "The money adds up", "")
 	}
 
-	results, err := archive.Open(filepath.Join(c.Dir, "reports"))
+	results, err := archive.Open(filepath.Join(c.Dir, reports))
 	if err == nil {
 		err = results.Save(res, c.Lab)
 	}

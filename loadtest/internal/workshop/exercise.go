@@ -19,13 +19,17 @@ import (
 type Exercise struct {
 	*spec.Lab `yaml:"-"`
 	Minutes   int
-	// Code is the path in a checkout of the file that the learner starts from.
+	// Code is the file that the learner starts from: its path in a checkout, or in a Spring project.
 	Code string
-	// Rules has keys of RuleSets.
+	// Rules has keys of RuleSets, or of springRuleSets.
 	Rules []string
 	Hints []string
-	// Reference is one solution: the whole of the file that the learner edits.
+	// Reference is one solution: the whole of each file that the learner edits.
 	Reference string `yaml:"-"`
+	// Spring is the same exercise in Spring, if there is one.
+	Spring *Exercise `yaml:"-"`
+	// project is set in an exercise that is itself in Spring.
+	project *project
 }
 
 // All returns the exercises in their teaching order.
@@ -49,6 +53,9 @@ func All() ([]*Exercise, error) {
 			// The file compiles only beside its supplied.go, so its first line hides it from Go.
 			e.Reference = strings.TrimPrefix(string(text), "//go:build ignore\n\n")
 		}
+		if err == nil {
+			e.Spring, err = readSpring(e.Name, path.Join(dir, "spring"))
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
@@ -71,6 +78,26 @@ func Find(name string) (*Exercise, error) {
 		names = append(names, e.Name)
 	}
 	return nil, fmt.Errorf("no exercise is called %.40q; did you mean %q? 'lab exercise' lists them", name, envconfig.Nearest(name, names))
+}
+
+// Choose is Find, for the exercise in Go or in Spring.
+func Choose(name string, inSpring bool) (*Exercise, error) {
+	e, err := Find(name)
+	switch {
+	case err != nil || !inSpring:
+		return e, err
+	case e.Spring == nil:
+		return nil, fmt.Errorf("%s is only in Go; 'lab exercise --spring' lists the exercises in Spring", name)
+	}
+	return e.Spring, nil
+}
+
+// Arguments name the exercise in a command.
+func (e *Exercise) Arguments() string {
+	if e.project != nil {
+		return e.Name + " --spring"
+	}
+	return e.Name
 }
 
 func (e *Exercise) rules() (rules []Rule) {

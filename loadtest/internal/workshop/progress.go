@@ -63,25 +63,41 @@ type Listing struct {
 	File    string `json:"file"`
 	Started bool   `json:"started"`
 	Progress
+	// Spring is the same exercise in Spring, if there is one.
+	Spring *Listing `json:"spring,omitempty"`
 }
 
-// List returns every exercise as it stands in the folder workshop, which is as for Open.
-func List(workshop string) ([]Listing, error) {
+// List returns every exercise, or only those in Spring, as it stands in the folder workshop, which is as for Open.
+func List(workshop string, inSpring bool) ([]*Listing, error) {
 	all, err := All()
 	if err != nil {
 		return nil, err
 	}
-	var listings []Listing
+	var listings []*Listing
 	for _, e := range all {
-		w, err := e.workspace(workshop)
+		if inSpring {
+			e = e.Spring
+		}
+		if e == nil {
+			continue
+		}
+		listing, err := e.listing(workshop)
 		if err != nil {
 			return nil, err
 		}
-		progress, err := w.Progress()
-		if err != nil {
-			return nil, err
-		}
-		listings = append(listings, Listing{e.Name, e.Title, e.Minutes, w.File(), w.Started(), progress})
+		listings = append(listings, listing)
 	}
 	return listings, nil
+}
+
+func (e *Exercise) listing(workshop string) (*Listing, error) {
+	w, err := e.workspace(workshop)
+	if err != nil {
+		return nil, err
+	}
+	listing := &Listing{Name: e.Name, Title: e.Title, Minutes: e.Minutes, File: w.File(), Started: w.Started()}
+	if listing.Progress, err = w.Progress(); err == nil && e.Spring != nil {
+		listing.Spring, err = e.Spring.listing(workshop)
+	}
+	return listing, err
 }

@@ -1,6 +1,7 @@
 package workshop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,12 +14,14 @@ import (
 
 const (
 	supplied = "supplied.go"
+	attempts = "_attempts" // Go ignores a folder whose name starts with _
+	reports  = "reports"
 	// Under order's path, the copy may import order's internal packages.
 	module = "headroom/services/order/exercise"
 )
 
-// A Workspace is the folder of one exercise. It is a Go workspace of its own beside the checkout's, so
-// editors understand it, and nothing else is built from it.
+// A Workspace is the folder of one exercise. It is a Maven project, or a Go workspace of its own beside the
+// checkout's, so editors understand it, and nothing else is built from it.
 type Workspace struct {
 	*Exercise
 	Dir      string
@@ -27,8 +30,8 @@ type Workspace struct {
 
 // Open returns the named exercise's workspace in the folder workshop, which defaults to the checkout's.
 // It writes nothing.
-func Open(name, workshop string) (*Workspace, error) {
-	e, err := Find(name)
+func Open(name, workshop string, inSpring bool) (*Workspace, error) {
+	e, err := Choose(name, inSpring)
 	if err != nil {
 		return nil, err
 	}
@@ -36,24 +39,24 @@ func Open(name, workshop string) (*Workspace, error) {
 }
 
 func (e *Exercise) workspace(workshop string) (*Workspace, error) {
-	checkout, err := findCheckout(e)
-	if err != nil {
+	folder := e.Name
+	checkout, err := findCheckout()
+	if e.project != nil {
+		folder += "-spring" // with no checkout, the default workshop is in the working directory
+	} else if err != nil {
 		return nil, err
 	}
-	if workshop == "" {
-		workshop = filepath.Join(checkout, "workshop")
-	}
-	dir, err := filepath.Abs(filepath.Join(workshop, e.Name))
+	dir, err := filepath.Abs(filepath.Join(cmp.Or(workshop, filepath.Join(checkout, "workshop")), folder))
 	return &Workspace{Exercise: e, Dir: dir, checkout: checkout}, err
 }
 
 // findCheckout looks upwards from the working directory, and then from this program.
-func findCheckout(e *Exercise) (string, error) {
+func findCheckout() (string, error) {
 	here, _ := os.Getwd()
 	own, _ := toolpath.OwnDir()
 	for _, dir := range []string{here, own} {
 		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if _, err := os.Stat(filepath.Join(dir, e.Code)); err == nil {
+			if _, err := os.Stat(filepath.Join(dir, "services", "order", "exercises")); err == nil {
 				return filepath.EvalSymlinks(dir)
 			}
 		}
@@ -62,11 +65,20 @@ func findCheckout(e *Exercise) (string, error) {
 }
 
 // File is the path of the file that the learner edits.
-func (w *Workspace) File() string { return filepath.Join(w.Dir, filepath.Base(w.Code)) }
+func (w *Workspace) File() string {
+	if w.project != nil {
+		return filepath.Join(w.Dir, w.Code)
+	}
+	return filepath.Join(w.Dir, filepath.Base(w.Code))
+}
 
-// Started reports whether that file exists.
+// Started reports whether that file exists. In Spring it may be renamed, so the pom counts.
 func (w *Workspace) Started() bool {
-	_, err := os.Stat(w.File())
+	file := w.File()
+	if w.project != nil {
+		file = filepath.Join(w.Dir, pom)
+	}
+	_, err := os.Stat(file)
 	return err == nil
 }
 
@@ -74,30 +86,47 @@ func (w *Workspace) original(name string) string {
 	return filepath.Join(w.checkout, filepath.Dir(w.Code), name)
 }
 
-// Prepare writes whichever of the workspace's files are missing. It overwrites none.
+// Prepare writes whichever of the workspace's files are missing. It overwrites none. It adds nothing to
+// a Spring project that has been started, since deleting a file can be part of a fix.
 func (w *Workspace) Prepare() error {
+	if w.project != nil && w.Started() {
+		return nil
+	}
 	if err := os.MkdirAll(w.Dir, 0o755); err != nil {
 		return err
 	}
-	goMod, goWork, err := w.moduleFiles()
+	starting := w.goFiles
+	if w.project != nil {
+		starting = w.project.files
+	}
+	files, err := starting()
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{"README.md": []byte(w.Lesson), "go.mod": goMod, "go.work": goWork}
-	for _, source := range []string{w.original(supplied), w.original(filepath.Base(w.Code)), filepath.Join(w.checkout, "go.work.sum")} {
-		if files[filepath.Base(source)], err = os.ReadFile(source); err != nil {
-			return err
-		}
-	}
+	files["README.md"] = []byte(w.Lesson)
 	for name, content := range files {
 		file := filepath.Join(w.Dir, name)
 		if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
-			if err := os.WriteFile(file, content, 0o644); err != nil {
+			if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, content, 0o644)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (w *Workspace) goFiles() (map[string][]byte, error) {
+	goMod, goWork, err := w.moduleFiles()
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{"go.mod": goMod, "go.work": goWork}
+	for _, source := range []string{w.original(supplied), w.original(filepath.Base(w.Code)), filepath.Join(w.checkout, "go.work.sum")} {
+		if files[filepath.Base(source)], err = os.ReadFile(source); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // Restart moves everything in the workspace to a new folder, which it returns, and prepares the workspace again.
@@ -107,8 +136,7 @@ func (w *Workspace) Restart() (kept string, err error) {
 	if err != nil {
 		return "", err
 	}
-	before, _ := w.Progress()    // if it is damaged, starting again is the cure
-	const attempts = "_attempts" // Go ignores a folder whose name starts with _
+	before, _ := w.Progress() // if it is damaged, starting again is the cure
 	if err := os.MkdirAll(filepath.Join(w.Dir, attempts), 0o755); err != nil {
 		return "", err
 	}

@@ -1,0 +1,16 @@
+payment:
+  url: http://127.0.0.1:9100
+server:
+  address: 127.0.0.1
+management:
+  endpoint:
+    health:
+      probes:
+        add-additional-paths: true # The check asks /livez.
+spring:
+  datasource:
+    url: jdbc:postgresql://127.0.0.1:5432/shop
+  http:
+    clients:
+      connect-timeout: 1s
+      read-timeout: 2s
