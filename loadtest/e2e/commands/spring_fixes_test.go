@@ -123,7 +123,12 @@ var springAttempts = []springAttempt{
 		exercise: "bulkhead", name: "refusals that are 500", solved: true, fails: "is a 503", seen: "got 500.\nLogged: io.github.resilience4j.bulkhead.BulkheadFull",
 		edits: springEdits{refusalsJava: {"@RestControllerAdvice\n", ""}},
 	},
-	{exercise: "bulkhead", name: "refuses everything", solved: true, edits: withSettings(limitSetting + "0"), fails: "charged once", seen: "got 503"},
+	{
+		exercise: "bulkhead", name: "refuses everything", solved: true, fails: "charged once", seen: "got 503",
+		edits: springEdits{checkoutJava: {"Order order =", `if (quantity > 0) {
+			throw io.github.resilience4j.bulkhead.BulkheadFullException.createBulkheadFullException(io.github.resilience4j.bulkhead.Bulkhead.ofDefaults("all"));
+			} Order order =`}},
+	},
 	{exercise: "bulkhead", name: "a limit of 1", solved: true, edits: withSettings(limitSetting + "1"), fails: "At least 20", seen: "only 1 reached"},
 	{exercise: "bulkhead", name: "a limit of 60", solved: true, edits: withSettings(limitSetting + "60"), fails: "at most 40", seen: "counted 60"},
 	{
