@@ -64,7 +64,5 @@ func (r Recipe) Files() (files []string) {
 		names, _ := fs.Glob(RecipeFiles, path.Join(r.Dir, pattern)) // the patterns are well formed
 		files = append(files, names...)
 	}
-	return slices.DeleteFunc(files, func(name string) bool {
-		return strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, "Check.java")
-	})
+	return slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") })
 }

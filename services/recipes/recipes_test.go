@@ -19,7 +19,8 @@ import (
 var (
 	goImports = regexp.MustCompile(`^"(github\.com/(gin-gonic/gin|jackc/pgx/v5|failsafe-go/failsafe-go)|` +
 		`golang\.org/x/sync|go\.opentelemetry\.io/otel|[a-z]+)(/.+)?"$`)
-	javaImports = regexp.MustCompile(`^import (java|javax|com\.sun\.net\.httpserver|com\.zaxxer\.hikari)\.`)
+	javaImports = regexp.MustCompile(`^import (java|org\.springframework|org\.flywaydb|org\.apache\.hc|io\.micrometer|` +
+		`io\.github\.resilience4j|com\.github\.benmanes\.caffeine)\.`)
 )
 
 // recipes returns the folder of each recipe that stands alone.
@@ -27,7 +28,7 @@ func recipes(t *testing.T) (names []string) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)
 	for _, entry := range entries {
-		if entry.IsDir() && !slices.Contains([]string{"testdata", "config", "several"}, entry.Name()) {
+		if entry.IsDir() && !slices.Contains([]string{"config", "several"}, entry.Name()) {
 			names = append(names, entry.Name())
 		}
 	}
@@ -41,29 +42,30 @@ func read(t *testing.T, file string) string {
 	return string(text)
 }
 
-// source returns the one file that matches the pattern and is not a test.
-func source(t *testing.T, pattern, testSuffix string) string {
+// readAll joins the files that match a pattern.
+func readAll(t *testing.T, pattern string) (text string) {
 	files, err := filepath.Glob(pattern)
 	require.NoError(t, err)
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, testSuffix) })
-	require.Len(t, files, 1, pattern)
-	return files[0]
+	require.NotEmpty(t, files, pattern)
+	for _, file := range files {
+		text += read(t, file)
+	}
+	return text
 }
 
 func TestEveryRecipeStandsAloneAndSaysWhenNotToUseIt(t *testing.T) {
 	for _, name := range recipes(t) {
 		t.Run(name, func(t *testing.T) {
-			goFile, javaFile := source(t, name+"/*.go", "_test.go"), source(t, name+"/*.java", "Check.java")
-			for _, file := range []string{goFile, javaFile} {
-				assert.Contains(t, read(t, file), "Do not use it", file)
-			}
+			goFile, java := name+"/"+name+".go", readAll(t, name+"/*.java")
+			assert.Contains(t, read(t, goFile), "Do not use it")
+			assert.Contains(t, java, "Do not use it")
 			parsed, err := parser.ParseFile(token.NewFileSet(), goFile, nil, parser.ImportsOnly)
 			require.NoError(t, err)
 			for _, imported := range parsed.Imports {
 				assert.Regexp(t, goImports, imported.Path.Value)
 				assert.NotContains(t, imported.Path.Value, "headroom")
 			}
-			for line := range strings.Lines(read(t, javaFile)) {
+			for line := range strings.Lines(java) {
 				if strings.HasPrefix(line, "import ") {
 					assert.Regexp(t, javaImports, line)
 				}
@@ -82,10 +84,22 @@ func TestALabCanNameEveryRecipeAndConfiguration(t *testing.T) {
 		listed = append(listed, strings.TrimPrefix(recipe.Dir, "recipes/"))
 		for _, file := range recipe.Files() {
 			assert.Contains(t, read(t, "../../docs/recipes.md"), "(../services/"+file+")")
-			if filepath.Ext(file) == ".yml" {
-				assert.Regexp(t, `^# Not run\.`, read(t, "../"+file))
-			}
 		}
 	}
 	assert.ElementsMatch(t, append(configurations, recipes(t)...), listed)
+}
+
+func TestTheSpringTestsLoadEveryJavaAndPropertiesFile(t *testing.T) {
+	tests := readAll(t, "../spring/src/test/java/*/*Test.java")
+	for _, recipe := range services.Recipes {
+		for _, file := range recipe.Files() {
+			switch filepath.Ext(file) {
+			case ".yml":
+				assert.True(t, strings.Contains(tests, `"`+strings.TrimPrefix(recipe.Dir, "recipes/")+`"`), "no test loads %s", file)
+			case ".java":
+				class := recipe.Name() + "." + strings.TrimSuffix(filepath.Base(file), ".java")
+				assert.True(t, strings.Contains(tests, class), "no test uses %s", class)
+			}
+		}
+	}
 }

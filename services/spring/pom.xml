@@ -105,7 +105,6 @@
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../recipes</root>
               </compileSourceRoots>
-              <testExcludes><exclude>**/*Check.java</exclude></testExcludes>
             </configuration>
           </execution>
         </executions>
