@@ -128,16 +128,24 @@ func TestASpringAttemptStandsBesideOneInGoAndIsNeverLost(t *testing.T) {
 	assert.Contains(t, l.lab(2, "check", "bulkhead"), "lab exercise bulkhead --spring")
 }
 
-func TestASpringExerciseNeedsNoCheckout(t *testing.T) {
+func TestASpringExerciseNeedsNoCheckoutAndSaysHowToGetMaven(t *testing.T) {
 	dir := t.TempDir()
 	program, err := os.ReadFile(labCommand(t).Path)
 	require.NoError(t, err)
-	cmd := labCommand(t, "exercise", "bulkhead", "--spring")
-	cmd.Path, cmd.Dir = filepath.Join(dir, "lab"), dir
-	require.NoError(t, os.WriteFile(cmd.Path, program, 0o700))
-	output, err := cmd.CombinedOutput()
-	require.NoError(t, err, string(output))
-	assert.FileExists(t, filepath.Join(dir, "workshop/bulkhead-spring", checkoutJava))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "lab"), program, 0o700))
+	alone := func(command string) (string, int) {
+		cmd := labCommand(t, command, "bulkhead", "--spring")
+		cmd.Path, cmd.Dir, cmd.Env = filepath.Join(dir, "lab"), dir, append(cmd.Env, "PATH="+dir)
+		output, _ := cmd.CombinedOutput()
+		return string(output), cmd.ProcessState.ExitCode()
+	}
+	output, code := alone("exercise")
+	require.Zero(t, code, output)
+	assert.FileExists(t, filepath.Join(dir, "workshop", "bulkhead-spring", checkoutJava))
+
+	output, code = alone("check")
+	assert.Equal(t, 2, code)
+	assert.Regexp(t, `no (JDK|Maven)(?s:.*)make spring-tools`, output)
 }
 
 func TestAJavaCompileErrorNamesTheLearnersFile(t *testing.T) {

@@ -67,7 +67,7 @@ var springAttempts = []springAttempt{
 		fails: "ten connections", seen: "PostgreSQL counts",
 	},
 	{
-		exercise: "tx-scope", name: "a pool that grows and open-in-view", solved: true, fails: "No connection is held", seen: "opened more",
+		exercise: "tx-scope", name: "a pool that grows and open-in-view", solved: true, fails: "No connection is held", seen: "open-in-view",
 		edits: withSettings(openInView + poolSetting + "200\nspring.datasource.hikari.minimum-idle=2"),
 	},
 	{exercise: "tx-scope", name: "open-in-view", solved: true, edits: withSettings(openInView), fails: "No connection is held", seen: "open-in-view"},

@@ -127,18 +127,25 @@ func (c *check) drill(ctx context.Context, customer *customer) error {
 	return nil
 }
 
-// judgeDrill records what was found and what held. It leaves in res only the findings that the exercise is about.
+// judgeDrill records what was found and what held. It leaves in res only the findings that it reported.
 func (c *check) judgeDrill(res *result.Drill) {
-	var relevant []result.Finding
-	for _, r := range slices.Concat(neverFound, c.project.MustHold) {
+	reported := c.judgeCauses(res, c.project.MustHold)
+	if len(reported) == 0 { // or else they follow from the flaw, and their hints would mislead
+		reported = c.judgeCauses(res, neverFound)
+	}
+	res.Findings = reported
+}
+
+func (c *check) judgeCauses(res *result.Drill, requirements []requirement) (found []result.Finding) {
+	for _, r := range requirements {
 		if i := slices.IndexFunc(res.Findings, func(f result.Finding) bool { return f.Cause == r.Cause }); i >= 0 {
-			relevant = append(relevant, res.Findings[i])
+			found = append(found, res.Findings[i])
 			c.add(Load, r.Text, res.Findings[i].Evidence+"\nHint: "+r.Hint)
 		} else if _, held := noteOn(res.Held, r); held {
 			c.add(Load, r.Text, "")
 		}
 	}
-	res.Findings = relevant
+	return found
 }
 
 // judgeUntold keeps a project from passing on a check that did not hold. It fails if its own behaviour hid the answer.

@@ -10,6 +10,9 @@ management:
 spring:
   datasource:
     url: jdbc:postgresql://127.0.0.1:5432/shop
+    hikari:
+      connection-timeout: 2000 # Milliseconds. The default is 30 s.
+      validation-timeout: 1000
   http:
     clients:
       connect-timeout: 1s
