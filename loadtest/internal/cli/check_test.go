@@ -11,7 +11,7 @@ import (
 )
 
 func TestOnlyAPassShowsTheReferenceSolution(t *testing.T) {
-	workspace, err := workshop.Open("bulkhead", t.TempDir())
+	workspace, err := workshop.Open("bulkhead", t.TempDir(), false)
 	require.NoError(t, err)
 	for _, verdict := range []string{workshop.Pass, workshop.Fail, workshop.Inconclusive} {
 		var shown strings.Builder
