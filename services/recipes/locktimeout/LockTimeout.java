@@ -15,7 +15,7 @@ import org.springframework.util.Assert;
  * Changes a table that is in use. While an ALTER TABLE waits for its lock, every later query of that
  * table waits behind it. So begin each migration with {@code SET LOCAL lock_timeout = '100ms';}.
  * It then waits briefly and steps aside, and this class tries it again.
- * Do not use that limit for CREATE INDEX CONCURRENTLY, which leaves an invalid index if it times out.
+ * Do not use it for CREATE INDEX CONCURRENTLY, which leaves an invalid index if it times out.
  * It bounds the wait for a lock, not the time for which the lock is held.
  */
 @Component
