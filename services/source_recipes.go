@@ -30,6 +30,7 @@ var Recipes = []Recipe{
 	{"recipes/flightcache", "A cache that loads each key once"},
 	{"recipes/shed", "Answer 503 when the service is full"},
 	{"recipes/locktimeout", "A short lock timeout, with retries"},
+	{"recipes/scopedrelease", "A connection that always goes back"},
 	{"recipes/priority", "Shed the least important requests first"},
 	{"recipes/adaptivelimit", "An adaptive limit"},
 	{"recipes/config/noworkers", "No worker pool, and a limit on payment"},
