@@ -51,6 +51,8 @@ type order struct {
 	// rate is a multiple of productRate. It is highRate, unless it is set.
 	rate     int
 	settings settings
+	// relay has it reach the database through the drill.
+	relay bool
 }
 
 func orderWith(setting, value string) order { return order{settings: settings{setting: value}} }
@@ -104,16 +106,25 @@ func (c order) start(t *testing.T) subject {
 	scratch, err := stack.NewScratch(t.Context(), stack.ScratchOptions{Programs: stacktest.Programs(t)})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, scratch.Close()) })
+	relayed, started := "", func() {}
 	running, err := scratch.StartShaped(t.Context(), stack.Shape{Reroute: func(wiring settings) error {
 		wiring["order."+dependency+".url"] = "http://" + listen
+		if c.relay {
+			port, database := reservePort(t), wiring["order.database.url"]
+			relayed = "database_listen: " + freeport.Addr(port) + "\n"
+			file := fmt.Sprintf(orderFile, "http://"+wiring["order.addr"], dependency, listen, "http://"+wiring[dependency+".addr"])
+			started = standBy(t, subject{file: file + relayed, secrets: map[string]string{"ORDER_DATABASE": database}})
+			wiring["order.database.url"] = throughRelay(t, database, port)
+		}
 		return nil
 	}}, chosen)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.Empty(t, running.Died(), "a service died") })
+	started()
 
 	address := running.Services["order"].URL
 	return subject{
-		file:    fmt.Sprintf(orderFile, address, dependency, listen, running.Services[dependency].URL) + c.requests(address),
+		file:    fmt.Sprintf(orderFile, address, dependency, listen, running.Services[dependency].URL) + c.requests(address) + relayed,
 		secrets: map[string]string{"ORDER_DATABASE": running.Database, "ORDER_TOKEN": logIn(t, running.Services["auth"].URL+"/api/sessions", `{"user":"demo1","password":"demo"}`)},
 	}
 }

@@ -44,10 +44,17 @@ type shop struct {
 	stranger bool
 	// nginx stands before it, and answers 502 when it does not.
 	nginx bool
+
+	// relay has it reach the database through the drill. alone leaves the dependencies out of the file.
+	relay, alone bool
+	// ownServer gives it a PostgreSQL with max_connections=100 to itself, as relay and tls do.
+	ownServer, tls bool
+	// health is the path of a springShop's health route. It is /livez unless it is set.
+	health string
 }
 
 func node(t *testing.T, _ int) []string {
-	require.DirExists(t, "testdata/node/node_modules", "`make test` runs `npm ci` there")
+	require.DirExists(t, "testdata/node/node_modules/pg", "`make test` runs `npm ci` there")
 	return []string{tool("nodejs", "node"), absolute("testdata/node/shop.js")}
 }
 
@@ -77,10 +84,10 @@ var (
 )
 
 // ports are those of one shop and its dependencies.
-type ports struct{ shop, health, payment, shipping int }
+type ports struct{ shop, health, payment, shipping, relay int }
 
 func reservePorts(t *testing.T) ports {
-	return ports{reservePort(t), reservePort(t), reservePort(t), reservePort(t)}
+	return ports{reservePort(t), reservePort(t), reservePort(t), reservePort(t), reservePort(t)}
 }
 
 func shopLog(t *testing.T) io.Writer {
@@ -92,7 +99,9 @@ func shopLog(t *testing.T) io.Writer {
 
 func (s shop) start(t *testing.T) subject {
 	database, on := s.database(t), reservePorts(t)
+	secrets := map[string]string{"SHOP_DATABASE": database}
 	command := s.run(t, on.shop)
+	database, listening := s.connect(t, subject{file: s.drillFile(on), secrets: secrets}, on)
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = t.TempDir()
 	cmd.Env = append(os.Environ(), "SETTINGS="+s.set, "DATABASE_URL="+database, "NODE_ENV=production", "PYTHONPATH="+absolute("testdata/python"),
@@ -102,11 +111,12 @@ func (s shop) start(t *testing.T) subject {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	require.NoError(t, stack.AwaitListening(ctx, running, freeport.Addr(on.shop)))
+	listening()
 
 	if s.nginx {
 		on.shop = behindNginx(t, on.shop)
 	}
-	started := subject{file: s.drillFile(on), secrets: map[string]string{"SHOP_DATABASE": database}}
+	started := subject{file: s.drillFile(on), secrets: secrets}
 	if strings.Contains(started.file, "${SHOP_TOKEN}") {
 		started.secrets["SHOP_TOKEN"] = logIn(t, urlOf(on.shop)+"/login", "{}")
 	}
@@ -136,7 +146,7 @@ func behindNginx(t *testing.T, shop int) (port int) {
 }
 
 func (s shop) database(t *testing.T) string {
-	address := pgtest.URL(t)
+	address := s.emptyDatabase(t)
 	owner, err := pgx.Connect(t.Context(), address)
 	require.NoError(t, err)
 	_, err = owner.Exec(t.Context(), "CREATE TABLE orders (id bigserial PRIMARY KEY, status text NOT NULL)")
@@ -164,13 +174,18 @@ func (s shop) drillFile(on ports) string {
 	if !s.noDatabase {
 		file += "database: ${SHOP_DATABASE}\n"
 	}
+	if s.relay {
+		file += "database_listen: " + freeport.Addr(on.relay) + "\n"
+	}
 	if strings.Contains(s.set, "health_apart") {
 		file += "health: " + urlOf(on.health) + "/health\n"
 	} else if !s.noHealth {
 		file += "health: SHOP/health\n"
 	}
 	const dependency = "  - {name: %s, listen: %q, reply: {status: 200, body: \"{}\"}}\n"
-	file += "dependencies:\n" + fmt.Sprintf(dependency, "payment", freeport.Addr(on.payment))
+	if !s.alone {
+		file += "dependencies:\n" + fmt.Sprintf(dependency, "payment", freeport.Addr(on.payment))
+	}
 	if strings.Contains(s.send, "ship") {
 		file += fmt.Sprintf(dependency, "shipping", freeport.Addr(on.shipping))
 	}

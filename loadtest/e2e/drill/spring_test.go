@@ -1,6 +1,7 @@
 package drill
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -10,7 +11,6 @@ import (
 
 	"headroom/loadtest/internal/spring"
 	"headroom/services"
-	"headroom/services/labkit/harness/localpg/pgtest"
 	"headroom/services/labkit/harness/procgroup"
 )
 
@@ -22,6 +22,8 @@ var springProperties = map[string]string{
 	"limit":   "resilience4j.bulkhead.instances.payment.max-concurrent-calls",
 	"timeout": "spring.http.clients.read-timeout",
 	"workers": "server.tomcat.threads.max",
+	// In seconds.
+	"socket_timeout": "spring.datasource.hikari.data-source-properties.socketTimeout",
 }
 
 // The shop is built once. Its group's folder goes when the tests end.
@@ -46,13 +48,16 @@ func (s springShop) start(t *testing.T) subject {
 			profiles = append(profiles, word)
 		}
 	}
-	database, on := pgtest.URL(t), reservePorts(t)
+	on := reservePorts(t)
+	// A checkout that payment did not answer is a 202.
+	file := strings.NewReplacer("/health\n", cmp.Or(s.health, "/livez")+"\n", "    method: POST\n", "    method: POST\n    body: {sku: A-1, quantity: 1}\n    expect: 201\n")
+	drilled := subject{file: file.Replace(shop(s).drillFile(on)), secrets: map[string]string{"SHOP_DATABASE": shop(s).emptyDatabase(t)}}
+	database, started := shop(s).connect(t, drilled, on)
 	_, err = program.Start(t.Context(), newGroup(t), spring.Options{
 		Port: on.shop, Database: database, Payment: urlOf(on.payment), Log: shopLog(t),
 		Properties: append(properties, "spring.profiles.active="+strings.Join(profiles, ",")),
 	})
 	require.NoError(t, err)
-	// A checkout that payment did not answer is a 202.
-	file := strings.NewReplacer("/health\n", "/livez\n", "    method: POST\n", "    method: POST\n    body: {sku: A-1, quantity: 1}\n    expect: 201\n")
-	return subject{file: file.Replace(shop(s).drillFile(on)), secrets: map[string]string{"SHOP_DATABASE": database}}
+	started()
+	return drilled
 }

@@ -33,6 +33,9 @@ type want struct {
 	// limit and timeout are what it must measure at the first dependency, unless they are zero.
 	limit   int
 	timeout time.Duration
+	// pool is the size that it must measure, unless it is zero. roundTrips are those of the requests that are named.
+	pool       int
+	roundTrips map[string]int
 	// slow is for a sound service that may take more than two minutes, since it is not one with one quick call.
 	slow bool
 	// live cases are also run by `make test`.

@@ -1,9 +1,11 @@
 import { env } from 'node:process';
-import pg from 'pg';
+import { pool } from './database.js';
 import { Dependency, isServerError } from './dependency.js';
 import { settings } from './settings.js';
 
-export const pool = new pg.Pool({ connectionString: env.DATABASE_URL, max: settings.pool });
+/** @import pg from 'pg' */
+
+export { pool };
 export const payment = new Dependency('payment', env.PAYMENT_URL);
 export const shipping = new Dependency('shipping', env.SHIPPING_URL);
 

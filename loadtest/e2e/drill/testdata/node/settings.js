@@ -1,4 +1,4 @@
-// SETTINGS chooses how the shop behaves, as in "limit=8 in_transaction". With none it is sound.
+// SETTINGS chooses how the shop behaves, as in "limit=8 in_transaction". With none it is sound while its database is well.
 import { env } from 'node:process';
 
 export const settings = {
@@ -30,6 +30,17 @@ export const settings = {
   crashes: false,
   // A watchdog ends the process when a request has been open for this long.
   killed_after: 0,
+
+  // These are node-postgres's defaults. It takes the first three to be sound when the database hangs or is cut.
+  pool_wait: 0,
+  query_timeout: 0,
+  error_listeners: false,
+  idle_for: 10_000,
+  // /note queries the pool while it has a transaction, and /visit uses one client that is never replaced.
+  second_connection: false,
+  one_connection: false,
+  // One in so many failed transactions of /note loses its connection.
+  leaks_on_query_error: 0,
 
   // A limit on all requests together.
   workers: 0,

@@ -6,6 +6,7 @@ import express from 'express';
 import { Full } from './dependency.js';
 import { fewWorkers, logIn, needsToken, rateLimit, watchdog } from './middleware.js';
 import { chargeFailedOrders, lastOrder, payment } from './orders.js';
+import { queries } from './queries.js';
 import { routes } from './routes.js';
 import { settings } from './settings.js';
 
@@ -40,7 +41,7 @@ function serve() {
   if (settings.killed_after) app.use(watchdog);
   if (settings.quota) app.use('/buy', rateLimit());
   if (settings.token_lasts) app.post('/login', logIn).use('/buy', needsToken);
-  app.get('/health', health).use(routes, failed).listen(Number(env.PORT), '127.0.0.1');
+  app.get('/health', health).use(routes, queries, failed).listen(Number(env.PORT), '127.0.0.1');
   if (settings.health_apart) express().get('/health', health).listen(Number(env.HEALTH_PORT), '127.0.0.1');
 
   every(settings.polls_every, () => payment.post('/status', {}));

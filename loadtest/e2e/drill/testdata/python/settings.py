@@ -21,6 +21,15 @@ class Settings(BaseModel, extra="forbid"):
     blocks_loop: bool = False
     crashes: bool = False
 
+    # Only the pooled shops have these. An overflow of -1 has no limit, and the wait is in milliseconds.
+    overflow: int = 0
+    null_pool: bool = False
+    pool_wait: int = 500
+    # /note opens its second session inside the first, and not after it.
+    second_connection: bool = False
+    health_queries: bool = False
+    health_in_thread: bool = False
+
     @property
     def timeout_seconds(self) -> float | None:
         return self.timeout / 1000 or None
