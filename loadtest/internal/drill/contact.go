@@ -23,7 +23,7 @@ const (
 // passing reports whether a failure is one that a cold or an overloaded service gives.
 func passing(status int, failure record.Failure) bool {
 	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
-		status == 0 && (failure == 0 || failure == record.TimedOut || failure == record.Broken)
+		failure == record.Broken || status == 0 && (failure == 0 || failure == record.TimedOut)
 }
 
 func triesFor(status int, failure record.Failure) time.Duration {

@@ -38,8 +38,11 @@ func (t *trial) giveErrors() bool {
 	if t.Trial.SkipErrors {
 		return true
 	}
-	t.say("Making %s fail", t.Dependency)
 	from := t.clock()
+	if well := t.leave(); !well || t.look().Died(record.Span{From: from, To: record.Never}) {
+		return well
+	}
+	t.say("Making %s fail", t.Dependency)
 	for _, step := range []func() bool{t.probeErrors, t.fail, t.provokeRetries, t.measureAgain} {
 		if !step() {
 			return false
@@ -177,10 +180,12 @@ func (t *trial) measureAgain() bool {
 	return t.refill()
 }
 
-// refill lasts until as many calls are in flight as before, or else for as long as that took, and more.
-func (t *trial) refill() bool {
+func (t *trial) refill() bool { return t.refillAs(record.SlowAgain) }
+
+// refillAs lasts until as many calls are in flight as before, or else for as long as that took, and more.
+func (t *trial) refillAs(kind record.Kind) bool {
 	delay, hold := t.slowing(0)
-	return t.disturb(record.Phase{Kind: record.SlowAgain, Delay: delay}, standin.Behaviour{Routes: t.Rounds[0], Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
+	return t.disturb(record.Phase{Kind: kind, Delay: delay}, standin.Behaviour{Routes: t.Rounds[0], Delay: delay}, func(e *evidence.Evidence, p record.Phase) bool {
 		r := e.Round(0)
 		return r.Refilled(r.HeightIn(p)) || p.Length() >= hold+plateauLength
 	})

@@ -65,6 +65,8 @@ type model struct {
 	forgetsSessions bool
 	// The read is late for two seconds, half a minute after the breaker has opened.
 	hiccups bool
+	// streams replaces the purchase with an answer that is read event by event.
+	streams *streaming
 	// What the file leaves out or has otherwise.
 	noDatabase, noHealth, noRead, healthApart bool
 }
@@ -169,7 +171,12 @@ func (s *service) RoundTrip(r *http.Request) (*http.Response, error) {
 		threads = nil
 	}
 	s.running.Go(func() {
-		answered <- s.with(threads, cmp.Or(s.workerWait, time.Hour), 0, func() int { return s.route(life, r.URL.Path) })
+		answered <- s.with(threads, cmp.Or(s.workerWait, time.Hour), 0, func() int {
+			if s.streams != nil && r.URL.Path == "/buy" {
+				return s.chat(r.Context())
+			}
+			return s.route(life, r.URL.Path)
+		})
 	})
 	select {
 	case status := <-answered:
@@ -381,7 +388,7 @@ func (s *service) Log() record.Database {
 func (m model) file() *file.Drill {
 	d := &file.Drill{
 		Name: "model", RecoverWithin: 90 * time.Second, Secrets: new(secret.Set), Health: "http://localhost:8080/health",
-		Dependencies: []file.Dependency{{Name: "payment", Reply: &file.Reply{Status: http.StatusOK}, TimeoutWithin: 10 * time.Second, LimitWithin: 50}},
+		Dependencies: []file.Dependency{{Name: "payment", Reply: &file.Reply{Status: http.StatusOK, Body: m.streams.reply()}, TimeoutWithin: 10 * time.Second, LimitWithin: 50}},
 	}
 	add := func(name string, rate float64) {
 		if m.rate < 0 {

@@ -33,7 +33,7 @@ func (t *trial) run() (well bool, err error) {
 	if err := t.takeBaseline(); err != nil || t.ctx.Err() != nil {
 		return false, err
 	}
-	for _, step := range []func() bool{t.probeHangs, t.fitRatesToTimeout, t.press, t.giveErrors} {
+	for _, step := range []func() bool{t.probeHangs, t.fitRatesToTimeout, t.press, t.sendSlowly, t.giveErrors} {
 		if !step() {
 			return false, nil
 		}

@@ -18,31 +18,7 @@ var connectionHeld = cause{
 		node:   [2]string{"A client from pool.connect() that is kept for the whole request, often by middleware", "Use pool.query for each statement"},
 		python: [2]string{"A connection for each request, as Django keeps and as Depends(get_db) often does", "Close or return it before the call"},
 	},
-	rule: inEachRound(func(r round) ruling {
-		switch before, follow := r.SessionsFollowCalls(); {
-		case r.Pool.InTransaction:
-			return notTested("The open transaction holds the connection. Mend that and drill again, to see whether the connection is then given back.")
-		case r.Bound == evidence.ByPool:
-			return poolRanOut(r)
-		case follow:
-			return faulty(r.During(), r.Callers,
-				fmt.Sprintf("%s, the service had %s in the database, against %d just before: it opened more as the calls rose. %s", r.inFlight(), counted(r.Pool.Sessions, "session"), before, shownAsIdle),
-				fmt.Sprintf("Each call keeps a connection that it does not use, so a slow %s uses up the pool or the database's max_connections.", r.Dependency))
-		case r.Bound == evidence.ByShared:
-			return r.unclear()
-		case !r.Database.Named:
-			return notTested("%s", r.Pool.Unseen)
-		case !r.Pool.Seen():
-			return notDecided("%s", r.Pool.Unseen)
-		case len(r.Callers) == 0:
-			return r.tooLowARate()
-		case r.Other.Stalled() && !r.Capped:
-			return notDecided("%s, %s, but the calls had not levelled off as they do at a full pool. Raise the rate of %s, or use a quieter machine.", r.inFlight(), r.Other, r.Named(r.Callers...))
-		case r.Database.Pooled:
-			return notTested("The database is behind a pooler such as PgBouncer, whose sessions are not the service's connections. The service's own pool did not run out.")
-		}
-		return worst(stats.Each(r.Handlers(), func(requests []int) ruling { return moreCallsThanSessions(r, requests) }))
-	}),
+	rule: inEachRound(connectionIn),
 	chart: func(t *trial) chart {
 		return chart{
 			title: "Calls in flight to " + t.Dependency + ", and the database's sessions", unit: "count",
@@ -50,6 +26,32 @@ var connectionHeld = cause{
 			lines:   []line{t.callsInFlight(), t.sampled(sessionsLine, record.Sample.Sessions), t.unanswered(t.Bystanders(), "other requests waiting")},
 		}
 	},
+}
+
+func connectionIn(r round) ruling {
+	switch before, follow := r.SessionsFollowCalls(); {
+	case r.Pool.InTransaction:
+		return notTested("The open transaction holds the connection. Mend that and drill again, to see whether the connection is then given back.")
+	case r.Bound == evidence.ByPool:
+		return poolRanOut(r)
+	case follow:
+		return faulty(r.During(), r.Callers,
+			fmt.Sprintf("%s, the service had %s in the database, against %d just before: it opened more as the calls rose. %s", r.inFlight(), counted(r.Pool.Sessions, "session"), before, shownAsIdle),
+			fmt.Sprintf("Each call keeps a connection that it does not use, so a slow %s uses up the pool or the database's max_connections.", r.Dependency))
+	case r.Bound == evidence.ByShared:
+		return r.unclear()
+	case !r.Database.Named:
+		return notTested("%s", r.Pool.Unseen)
+	case !r.Pool.Seen():
+		return notDecided("%s", r.Pool.Unseen)
+	case len(r.Callers) == 0:
+		return r.tooLowARate()
+	case r.Other.Stalled() && !r.Capped:
+		return notDecided("%s, %s, but the calls had not levelled off as they do at a full pool. Raise the rate of %s, or use a quieter machine.", r.inFlight(), r.Other, r.Named(r.Callers...))
+	case r.Database.Pooled:
+		return notTested("The database is behind a pooler such as PgBouncer, whose sessions are not the service's connections. The service's own pool did not run out.")
+	}
+	return worst(stats.Each(r.Handlers(), func(requests []int) ruling { return moreCallsThanSessions(r, requests) }))
 }
 
 const shownAsIdle = "PostgreSQL showed them as idle. That is a connection that is kept between statements, as open-session-in-view does, " +

@@ -23,7 +23,7 @@ var crash = cause{
 			return died(t, deaths)
 		}
 		for _, p := range t.Probes {
-			if _, hit := t.Hit(p); hit && t.Exchanges[p.Exchange].Failure == record.Broken {
+			if _, hit := t.Hit(p); hit && t.Exchanges[p.Exchange].Failure == record.Broken && t.Exchanges[p.Exchange].Status == 0 {
 				return leftWithoutAnswer(t, p)
 			}
 		}

@@ -15,14 +15,14 @@ import (
 // notLookedFor is part of every result, so that no finding is not read as no fault.
 var notLookedFor = []string{
 	"lost or double payments", "a lock around another call", "a stampede on a cache", "an executor that dependencies share",
-	"a pool deadlock", "a slow leak of database connections", "retries in the background", "connect timeouts", "answers that are sent slowly",
+	"a pool deadlock", "a slow leak of database connections", "retries in the background", "connect timeouts",
 }
 
 // Judge rules on each cause once for each dependency.
 func Judge(r *record.Record, accept []file.Accepted) *result.Drill {
 	out := &result.Drill{
 		Schema: 1, Name: r.Name, Findings: []result.Finding{}, Held: []result.DrillNote{}, CannotTell: []result.DrillNote{},
-		Accepted: []result.Finding{}, NotFound: []result.DrillNote{}, NotLookedFor: notLookedFor,
+		Accepted: []result.Finding{}, NotFound: []result.DrillNote{}, NotLookedFor: slices.Concat(notLookedFor, slowAnswers(r)),
 	}
 	for _, request := range r.Requests {
 		out.Requests = append(out.Requests, result.DrillRequest{Name: request.Name, Method: request.Method, Path: request.Path})
@@ -77,7 +77,7 @@ func judgeTrial(out *result.Drill, r *record.Record, recorded *record.Trial) {
 
 // rule lets a check hold only beside a baseline that means something, and only if the service was well at the end.
 func (t *trial) rule(c cause) ruling {
-	ruled := c.rule(t)
+	ruled := t.withBodies(c, c.rule(t))
 	needsErrors := slices.Contains([]string{crash.name, noRecovery.name, retryAmplification.name}, c.name)
 	if t.SkipErrors && needsErrors && ruled.outcome != found && t.ending == "" {
 		return notTested("This drill left out the phases in which %s fails.", t.Dependency)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -21,7 +22,9 @@ var noRecovery = cause{
 	},
 	rule: func(t *trial) ruling {
 		last := t.Phases[len(t.Phases)-1]
-		switch {
+		switch lost, leaked := lostToLeavers(t); {
+		case leaked:
+			return lost
 		case t.Down() || t.rejection != "":
 			return notDecided("%s", cmp.Or(t.rejection, t.ending))
 		case !last.Recovered && t.Spoilt(last.Recovery.Last(5*time.Second)):
@@ -51,6 +54,10 @@ func stayedDown(t *trial, p record.Phase) ruling {
 		text += " the service did not return to its baseline."
 	}
 	cost := fmt.Sprintf("A short outage of %s becomes a long one of yours.", t.Dependency)
+	if p.Kind == record.Leaving && t.Left(t.everyRequest()...) > 0 {
+		text = strings.Replace(text, "clients hung up", t.leavers()+" hung up", 1)
+		cost = leaversCost
+	}
 	var ailing []int
 	for _, group := range [][]int{t.Callers(), t.Bystanders()} {
 		if i, latest := t.Ailing(p.Recovery.From, group); latest != nil {
@@ -95,7 +102,7 @@ func slowLeak(t *trial, r round) ruling {
 	case r.Leaked():
 		return faulty(record.Span{From: r.Slow.From, To: t.To}, r.Callers,
 			fmt.Sprintf("Before the errors, %d calls to %s were in flight at once. After %d errors, the same load got only %d in flight, and as many again %s later.",
-				before, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To)),
+				before, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To))+t.orLeavers(),
 			"Some errors lose a permit or a connection for good. The service looks well until the last one is gone, and then stops until it is restarted.")
 	case r.Shrunk():
 		return notTested("%s. But %d calls fitted before the errors and %d after them. The drill cannot tell whether that is a leak, a limit that adapts, or a load that is spread unevenly over processes.",

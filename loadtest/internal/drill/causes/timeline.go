@@ -26,10 +26,10 @@ func (t *trial) describe() result.DrillDependency {
 			d.Limit = &r.Plateau
 		}
 	}
-	if noLimit.rule(t).outcome == found {
+	if t.withBodies(noLimit, noLimit.rule(t)).outcome == found {
 		d.Limit = nil
 	}
-	if noTimeout.rule(t).outcome == held {
+	if t.withBodies(noTimeout, noTimeout.rule(t)).outcome == held {
 		d.TimeoutMS = milliseconds(cmp.Or(stats.Quantile(t.Timeouts(), 1), t.rounds[0].Timeout()))
 	}
 	for _, p := range t.Phases {

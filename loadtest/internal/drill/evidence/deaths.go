@@ -68,7 +68,8 @@ func (e *Evidence) lostTogether(group []record.Exchange) bool {
 		return stats.Filter(e.Calls, func(c record.Call) bool { return c.End == how && during.Has(c.Ended) })
 	}
 	// A service also answers 502 itself: after an error, and after a timeout, of which it notices many at once if it has stood still.
-	broken := stats.Count(group, func(x record.Exchange) bool { return x.Failure == record.Broken }) >= fewestLost
+	// One that has begun its answer can only break it off.
+	broken := stats.Count(group, func(x record.Exchange) bool { return x.Failure == record.Broken && x.Status == 0 }) >= fewestLost
 	unexplained := func(open record.Span) bool { return broken || open.Length() < e.soonestHangUp()/10*9 }
 	group = stats.Filter(group, func(x record.Exchange) bool { return unexplained(x.Open()) })
 	sent := stats.Each(group, func(x record.Exchange) record.Time { return x.Sent })

@@ -46,7 +46,9 @@ func Of(r *record.Record, t *record.Trial) *Evidence {
 	e := &Evidence{Record: r, Trial: t, sent: make([][]record.Exchange, len(r.Requests))}
 	e.deaths, e.soonestHangUp = sync.OnceValue(e.findDeaths), sync.OnceValue(e.findSoonestHangUp)
 	for _, x := range sentIn(r.Exchanges, t.Span) {
-		e.sent[x.Request] = append(e.sent[x.Request], x)
+		if x.Failure != record.Left {
+			e.sent[x.Request] = append(e.sent[x.Request], x)
+		}
 	}
 	for _, p := range e.PhasesOf(record.Baseline) {
 		b := baseline{Span: p.Span}
@@ -91,12 +93,12 @@ func sentIn(log []record.Exchange, during record.Span) []record.Exchange {
 	return log[first(during.From):first(max(during.From, during.To))]
 }
 
-// Sent returns the exchanges of some requests that were sent in a span, in order.
+// Sent returns the exchanges of some requests that were sent in a span, in order. It leaves out the clients that hung up.
 func (e *Evidence) Sent(during record.Span, requests ...int) []record.Exchange {
 	if len(requests) == 1 {
 		return sentIn(e.sent[requests[0]], during)
 	}
-	return stats.Filter(sentIn(e.Exchanges, during), func(x record.Exchange) bool { return slices.Contains(requests, x.Request) })
+	return stats.Filter(sentIn(e.Exchanges, during), func(x record.Exchange) bool { return x.Failure != record.Left && slices.Contains(requests, x.Request) })
 }
 
 // Ended returns the exchanges of some requests that ended in a span.

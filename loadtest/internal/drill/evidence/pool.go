@@ -48,7 +48,11 @@ func (e *Evidence) DatabaseUnseen() string {
 }
 
 func (r *Round) measurePool() (p Pool) {
-	p.InTransaction = slices.ContainsFunc(r.Transactions(), func(t Transaction) bool {
+	open := r.Transactions()
+	if r.Slow.Kind == record.Streaming {
+		open = append(open, r.BodyTransactions()...)
+	}
+	p.InTransaction = slices.ContainsFunc(open, func(t Transaction) bool {
 		return record.Matches(r.Routes, r.StepOf(t.Target).Route)
 	})
 	samples := stats.Filter(r.Sampled(r.During()), func(s record.Sample) bool { return r.ticks.cover(s.At) })
@@ -77,7 +81,7 @@ func (r *Round) Outnumbered() bool {
 // how many there were before that. A pool opens one only when all that it has are in use, and a burst of requests
 // is the only other way to that.
 func (r *Round) SessionsFollowCalls() (before int, follow bool) {
-	first := slices.IndexFunc(r.Phases, func(p record.Phase) bool { return p.Kind == record.Slow && p.Round == r.Slow.Round })
+	first := slices.IndexFunc(r.Phases, func(p record.Phase) bool { return p.Kind == r.Slow.Kind && p.Round == r.Slow.Round })
 	if !r.Pool.Seen() || r.Database.Pooled || first < 0 || r.Busy() < 3 || r.Pool.Sessions < r.Busy() {
 		return 0, false
 	}

@@ -99,8 +99,8 @@ func (e *Evidence) HangOf(t record.Target) (Hang, bool) {
 	}
 	call, _ := e.Hit(p)
 	x := e.Exchanges[p.Exchange]
-	// A process that dies closes both of its sockets at once.
-	lostWithIt := x.Failure == record.Broken && (x.Ended-call.Ended).Abs() < 100*time.Millisecond
+	// A process that dies closes both of its sockets at once. So does a timeout, if the service had begun its own answer.
+	lostWithIt := x.Failure == record.Broken && x.Status == 0 && (x.Ended-call.Ended).Abs() < 100*time.Millisecond
 	h := Hang{Probe: p, Lasted: e.Lasted(call.Open()), TimedOut: e.TimedOut(call) && !lostWithIt}
 	if x.Status != 0 && x.Ended < min(call.Ended, e.To)-time.Second && !e.StepOf(t).Later {
 		h.Answered = x.Open().Length()

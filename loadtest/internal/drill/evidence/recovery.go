@@ -149,15 +149,21 @@ func (r *Round) Refilled(after Height) bool {
 }
 
 // Shrunk reports whether the calls levelled off lower after the errors, the last time that the drill looked.
-func (r *Round) Shrunk() bool {
-	after := stats.Each(r.PhasesOf(record.SlowAgain), r.HeightIn)
+func (r *Round) Shrunk() bool { return r.ShrunkIn(record.SlowAgain) }
+
+// ShrunkIn is Shrunk for the phases of a kind.
+func (r *Round) ShrunkIn(kind record.Kind) bool {
+	after := stats.Each(r.PhasesOf(kind), r.HeightIn)
 	return len(after) > 0 && after[len(after)-1].Capped && !r.Refilled(after[len(after)-1])
 }
 
 // Leaked reports whether one steady level before the errors has become a clearly lower one. The level wanders
 // if a limit adapts, or if several processes have one each.
-func (r *Round) Leaked() bool {
-	after, before := stats.Each(r.PhasesOf(record.SlowAgain), r.HeightIn), r.InSlow.Peak
-	return r.Shrunk() && len(after) == 2 && after[0].Peak == after[1].Peak && after[1].Peak <= before-min(3, before/2) &&
+func (r *Round) Leaked() bool { return r.LeakedIn(record.SlowAgain) }
+
+// LeakedIn is Leaked for the phases of a kind.
+func (r *Round) LeakedIn(kind record.Kind) bool {
+	after, before := stats.Each(r.PhasesOf(kind), r.HeightIn), r.InSlow.Peak
+	return r.ShrunkIn(kind) && len(after) == 2 && after[0].Peak == after[1].Peak && after[1].Peak <= before-min(3, before/2) &&
 		(!r.InHung.Capped || r.InHung.Peak > after[1].Peak)
 }

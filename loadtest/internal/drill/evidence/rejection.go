@@ -19,7 +19,7 @@ type Rejection struct {
 
 // rejected reports whether a request got a 3xx or a 4xx that the file does not expect.
 func (e *Evidence) rejected(x record.Exchange) bool {
-	return x.Done() && x.Failure != 0 && x.Status >= http.StatusMultipleChoices && x.Status < http.StatusInternalServerError
+	return x.Done() && x.Failure != 0 && x.Failure != record.Broken && x.Status >= http.StatusMultipleChoices && x.Status < http.StatusInternalServerError
 }
 
 // RejectionIn looks at a phase and its recovery. A caller may get any status while its call fails, and a 429
@@ -34,7 +34,7 @@ func (e *Evidence) RejectionIn(p record.Phase) (Rejection, bool) {
 	idle := func(x record.Exchange) bool {
 		return x.Status == http.StatusUnauthorized || 2*max(inFlight.At(x.Ended), open.At(x.Ended)-1) < max(1, peak)
 	}
-	harmless := p.Kind == record.Slow || p.Kind == record.SlowAgain
+	harmless := p.Kind == record.Slow || p.Kind == record.SlowAgain || p.Kind == record.AfterLeaving || p.Kind == record.Streaming
 	// A recovery that does not end is the rejection's doing, unless a full limit is known to answer so.
 	const grace = 5 * time.Second
 	lasting := record.Span{}

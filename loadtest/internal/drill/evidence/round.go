@@ -51,15 +51,20 @@ type Round struct {
 
 // Round measures one of the trial's rounds, as far as it has been run.
 func (e *Evidence) Round(index int) *Round {
-	r := &Round{Evidence: e, Routes: e.Rounds[index]}
-	r.Callers = e.Callers(r.Routes...)
+	var slow, hung record.Phase
 	for _, p := range e.Phases {
 		if p.Round == index && p.Kind == record.Slow {
-			r.Slow = p
+			slow = p
 		} else if p.Round == index && p.Kind == record.Hung {
-			r.Hung = p
+			hung = p
 		}
 	}
+	return e.measure(index, slow, hung)
+}
+
+func (e *Evidence) measure(index int, slow, hung record.Phase) *Round {
+	r := &Round{Evidence: e, Routes: e.Rounds[index], Slow: slow, Hung: hung}
+	r.Callers = e.Callers(r.Routes...)
 	for _, i := range r.Callers {
 		parallel, _ := r.fanOut(i)
 		r.parallel += parallel * e.Rates[i] / e.Rate(r.Callers)
@@ -70,6 +75,10 @@ func (e *Evidence) Round(index int) *Round {
 	r.atWork = r.Open.Usual(e.baselineAt(r.Slow.From).Span)
 	r.InSlow, r.InHung = r.HeightIn(r.Slow), r.HeightIn(r.Hung)
 	r.Height = higher(r.InSlow, r.InHung)
+	if slow.Kind == record.Streaming && len(r.ticks) > 0 {
+		// A call can end while its request still waits for a connection, so the calls need not stay at their height.
+		r.ticks = ticks(record.Span{From: r.ticks[0], To: slow.To})
+	}
 	r.Pool = r.measurePool()
 	r.Other, r.Health = r.witnesses()
 	r.Bound = r.findBound()

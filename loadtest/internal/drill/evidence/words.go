@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ func fate(x record.Exchange) string {
 	switch {
 	case x.Failure == record.Lacks:
 		return fmt.Sprintf("got status %d with the wrong content", x.Status)
-	case x.Status != 0:
+	case x.Status != 0 && x.Failure != record.Broken:
 		return fmt.Sprintf("got status %d", x.Status)
 	case x.Failure == record.Broken:
 		return "lost the connection"
@@ -65,7 +66,9 @@ func fate(x record.Exchange) string {
 
 // Doing completes "when ...", for the moment t.
 func (e *Evidence) Doing(t record.Time) string {
-	for _, p := range slices.Backward(e.Probes) {
+	probes := slices.Concat(e.Probes, stats.Each(e.BodyProbes, func(p record.BodyProbe) record.Probe { return p.Probe }))
+	slices.SortStableFunc(probes, func(a, b record.Probe) int { return cmp.Compare(a.From, b.From) })
+	for _, p := range slices.Backward(probes) {
 		if p.From <= t && !slices.ContainsFunc(e.Phases, func(later record.Phase) bool { return p.From < later.From && later.From <= t }) {
 			if p.Fault == record.Hang {
 				return fmt.Sprintf("one call to %s hung", e.Dependency)
@@ -74,7 +77,9 @@ func (e *Evidence) Doing(t record.Time) string {
 		}
 	}
 	for _, p := range slices.Backward(e.Phases) {
-		if p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline] {
+		if p.Kind == record.Leaving && p.From <= t {
+			return "clients hung up half way through a call to " + e.Dependency
+		} else if p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline] {
 			return e.Dependency + " was well again, after it " + doing[p.Kind]
 		} else if p.From <= t {
 			return e.Dependency + " " + doing[p.Kind]
@@ -86,4 +91,5 @@ func (e *Evidence) Doing(t record.Time) string {
 var doing = map[record.Kind]string{
 	record.Baseline: "was well", record.Alone: "was well", record.Slow: "was slow", record.SlowAgain: "was slow",
 	record.Hung: "hung", record.Crowded: "failed", record.Failing: "failed", record.Retrying: "failed",
+	record.Streaming: "sent its answers slowly", record.AfterLeaving: "was slow",
 }

@@ -30,6 +30,8 @@ const (
 	Status429
 	// Drop closes the connection.
 	Drop
+	// Stall stops an answer half way.
+	Stall
 )
 
 // Errors are the faults that end a call at once.
@@ -40,7 +42,7 @@ func (f Fault) Status() int { return map[Fault]int{Status500: 500, Status503: 50
 
 // String completes "after ...".
 func (f Fault) String() string {
-	return map[Fault]string{Hang: "a timeout", Status500: "a 500", Status503: "a 503", Status429: "a 429", Drop: "a dropped connection"}[f]
+	return map[Fault]string{Hang: "a timeout", Status500: "a 500", Status503: "a 503", Status429: "a 429", Drop: "a dropped connection", Stall: "an answer that stalled"}[f]
 }
 
 // End is what became of a call.

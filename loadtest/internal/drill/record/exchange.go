@@ -27,12 +27,14 @@ const (
 
 	TimedOut
 	Refused
-	// Broken lost its connection before the end of the answer.
+	// Broken lost its connection before the end of the answer. It has a status if the answer had begun.
 	Broken
 	UnknownHost
 	BadCertificate
 	// OutOfSockets is a limit of the machine that sends the load.
 	OutOfSockets
+	// Left is a client of the drill that hung up on purpose, which is no failure of the service.
+	Left
 )
 
 // Done reports whether it has ended.

@@ -54,6 +54,8 @@ type Trial struct {
 	Span
 	Phases []Phase
 	Probes []Probe
+	// BodyProbes are in order of time.
+	BodyProbes []BodyProbe `json:",omitempty"`
 	// Calls are in order of arrival.
 	Calls []Call
 	// NotRun says why there are no phases.

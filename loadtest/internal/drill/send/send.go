@@ -3,6 +3,7 @@ package send
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"sync"
@@ -31,6 +32,7 @@ type Sender struct {
 	log        []record.Exchange
 	stalls     []record.Span
 	unanswered int
+	leaveAfter []time.Duration
 	// sent counts each request, and failures has the first failure of each since Forget.
 	sent     []int
 	failures map[int]Example
@@ -67,8 +69,13 @@ func (s *Sender) One(request int) int {
 	s.log = append(s.log, record.Exchange{Request: request, Sent: s.clock(), Ended: record.Never})
 	s.sent[request]++
 	s.unanswered++
+	ctx, cancel := s.stay(request, turn)
 	s.running.Go(func() {
-		got := s.exchange(s.requests[request], turn)
+		defer cancel()
+		got := s.exchange(ctx, s.requests[request], turn)
+		if got.failure >= record.TimedOut && errors.Is(context.Cause(ctx), errLeft) {
+			got = outcome{failure: record.Left}
+		}
 		if s.open.Err() == nil {
 			s.ended(index, got)
 		}
@@ -82,7 +89,7 @@ func (s *Sender) ended(index int, got outcome) {
 	e := &s.log[index]
 	e.Ended, e.Status, e.Failure = s.clock(), got.status, got.failure
 	s.unanswered--
-	if _, known := s.failures[e.Request]; !known && got.failure != 0 {
+	if _, known := s.failures[e.Request]; !known && got.failure != 0 && got.failure != record.Left {
 		s.failures[e.Request] = s.example(got)
 	}
 }

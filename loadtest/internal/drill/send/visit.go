@@ -54,8 +54,8 @@ func (s *Sender) newVisit(from *session) *visit {
 	return v
 }
 
-func (s *Sender) exchange(r file.Request, turn int) outcome {
-	ctx, cancel := context.WithTimeout(s.open, s.deadline)
+func (s *Sender) exchange(ctx context.Context, r file.Request, turn int) outcome {
+	ctx, cancel := context.WithTimeout(ctx, s.deadline)
 	defer cancel()
 	var current *session
 	if r.Name != file.HealthName {
@@ -91,6 +91,9 @@ func (v *visit) send(ctx context.Context, step file.Step, failsFrom int) outcome
 	response, err := fetch(ctx, &v.client, filled)
 	if err != nil {
 		got.failure, got.detail = classify(err)
+		if response.Response != nil && got.failure == record.Broken {
+			got.status = response.StatusCode
+		}
 		return got
 	}
 	got.status, got.body = response.StatusCode, response.body

@@ -27,6 +27,8 @@ type Behaviour struct {
 	Faults []record.Fault
 	// RetryAfter adds that header to a 429 and a 503.
 	RetryAfter bool
+	// Body, if set, sends the answer slowly.
+	Body *SlowBody
 }
 
 // treatment is what becomes of one call.
@@ -34,6 +36,8 @@ type treatment struct {
 	delay      time.Duration
 	fault      record.Fault
 	retryAfter bool
+	body       *SlowBody
+	arrived    time.Time
 	// spell is nil for a call that is left alone.
 	spell *spell
 }
@@ -45,14 +49,19 @@ const (
 	spreadOver   = 2 * time.Second
 )
 
+// forever is the length of a hang or a stall.
+const forever = record.Never
+
 // hold waits out a delay or a hang, or until the call's turn after the behaviour has been replaced.
-func (t treatment) hold(ctx context.Context) {
+func (t treatment) hold(ctx context.Context) { t.holdFor(ctx, t.delay) }
+
+func (t treatment) holdFor(ctx context.Context, length time.Duration) {
 	if t.spell == nil {
 		return
 	}
-	if t.fault != record.Hang {
+	if length != forever {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, t.delay)
+		ctx, cancel = context.WithTimeout(ctx, length)
 		defer cancel()
 	}
 	select {
@@ -86,9 +95,12 @@ func (s *spell) treat(c record.Call) treatment {
 	if n < 0 || s.Times > 0 && n >= s.Times {
 		return treatment{}
 	}
-	t := treatment{delay: s.Delay, retryAfter: s.RetryAfter, spell: s}
+	t := treatment{delay: s.Delay, retryAfter: s.RetryAfter, body: s.Body, arrived: time.Now(), spell: s}
 	if len(s.Faults) > 0 {
 		t.fault = s.Faults[n%len(s.Faults)]
+	}
+	if t.fault == record.Hang {
+		t.delay = forever
 	}
 	return t
 }

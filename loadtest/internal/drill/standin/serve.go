@@ -59,6 +59,12 @@ func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Retry-After", "1")
 		}
 		giveUp(record.Failed, t.fault.Status())
+	case s.upstream == nil && t.body != nil:
+		if !s.writeSlowly(ctx, w, t) {
+			end(record.HungUp, 0)
+			panic(http.ErrAbortHandler) // half an answer must not pass for a whole one
+		}
+		end(record.Answered, s.Reply.Status)
 	case s.upstream == nil:
 		end(record.Answered, s.Reply.Status)
 		s.writeReply(w)
@@ -67,7 +73,7 @@ func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		giveUp(record.Released, http.StatusServiceUnavailable)
 	default:
 		defer end(record.HungUp, 0) // if the answer was cut short
-		s.upstream.pass(w, r.WithContext(ctx), body, func(status int) { end(record.Answered, status) }, func() {
+		s.upstream.pass(w, r.WithContext(ctx), body, t, func(status int) { end(record.Answered, status) }, func() {
 			if ctx.Err() != nil {
 				giveUp(record.Released, http.StatusServiceUnavailable)
 			} else {

@@ -45,7 +45,7 @@ func newUpstream(address string, trust *tls.Config) (*upstream, error) {
 }
 
 // pass sends a call on. It calls answered when it has read the whole answer, or else failed, which must write one.
-func (u *upstream) pass(w http.ResponseWriter, r *http.Request, body []byte, answered func(status int), failed func()) {
+func (u *upstream) pass(w http.ResponseWriter, r *http.Request, body []byte, t treatment, answered func(status int), failed func()) {
 	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	proxy := httputil.ReverseProxy{
 		Rewrite:   u.rewrite,
@@ -54,6 +54,10 @@ func (u *upstream) pass(w http.ResponseWriter, r *http.Request, body []byte, ans
 			if status := response.StatusCode; status >= http.StatusMultipleChoices {
 				u.trouble.Store(new(fmt.Sprintf("answered status %d to %s %s. The drill puts the path of each call after that of upstream",
 					status, r.Method, response.Request.URL.EscapedPath())))
+			}
+			if t.body != nil && response.ContentLength != 0 && r.Method != http.MethodHead {
+				// ReverseProxy flushes each piece of a body that has no length.
+				response.Body, response.ContentLength = t.pace(r.Context(), response.Header, response.Body), -1
 			}
 			response.Body = untilEnd{response.Body, func() { answered(response.StatusCode) }}
 			return nil
