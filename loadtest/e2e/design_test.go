@@ -65,10 +65,11 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/send", "drill/reach drill/secret drill/record drill/file"},
 	{"drill/standin", "drill/reach drill/secret drill/record drill/file"},
 	{"drill/sessions", "drill/reach drill/secret drill/record"},
+	{"drill/dbrelay", "relay drill/record"},
 	{"drill/evidence", "drill/record"},
-	{"drill/causes", "result render drill/record drill/file drill/evidence"},
+	{"drill/causes", "result model render drill/record drill/file drill/evidence"},
 	{"drill/page", "spec result render render/chart lesson"},
-	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/evidence"},
+	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/dbrelay drill/evidence"},
 	{"spring", "result stack drill drill/record drill/file drill/causes"},
 	{"spring/experiment", "result spring drill/secret drill/record drill/file drill/send drill/standin drill/evidence"},
 

@@ -7,7 +7,7 @@ import (
 )
 
 // A network has a relay in each path that money or identity takes, by the setting that names the path.
-type network map[string]*relay.Relay
+type network map[string]*relay.Delaying
 
 func (n network) reroute(wiring map[string]string) error {
 	for _, name := range []string{"order.database.url", "auth.database.url", "order.payment.url", "order.auth.url"} {

@@ -56,7 +56,7 @@ Exit codes: 0 no finding, 1 findings, 2 usage or set-up, 3 inconclusive.`,
 	f.StringVar(&flags.out, "out", defaultResults, "save the result and the report in this `folder`")
 	f.StringSliceVar(&flags.allowedHosts, "allow-host", nil, "let the file name this `host`, beside loopback (repeatable)")
 	f.StringVar(&flags.junit, "junit", "", "also write a JUnit `file`, with a case for each check")
-	f.BoolVar(&flags.standBy, "stand-by", false, "run only the stand-ins until Ctrl-C, for while the service starts or is seeded")
+	f.BoolVar(&flags.standBy, "stand-by", false, "run only the stand-ins and the database's relay until Ctrl-C, for while the service starts or is seeded")
 	f.StringVar(&flags.record, "record", "", "save all that was seen in this `file`, for the drill's own tests")
 	_ = f.MarkHidden("record") // fails only for a flag that does not exist
 	for _, ofADrill := range []string{"json", "out", "junit", "record"} {

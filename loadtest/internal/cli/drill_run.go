@@ -60,9 +60,7 @@ func drillResult(cmd *cobra.Command, path string, flags drillFlags) (*result.Dri
 		return nil, err
 	}
 	if flags.standBy {
-		return nil, drill.StandBy(cmd.Context(), d, func(name, address string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "Standing in for %s on %s, until Ctrl-C\n", name, address)
-		})
+		return nil, drill.StandBy(cmd.Context(), d, func(line string) { fmt.Fprintln(cmd.OutOrStdout(), line+", until Ctrl-C") })
 	}
 	results, err := archive.Open(flags.out)
 	if err == nil && flags.junit != "" {

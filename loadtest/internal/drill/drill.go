@@ -17,19 +17,11 @@ import (
 	"headroom/loadtest/internal/drill/reach"
 	"headroom/loadtest/internal/drill/record"
 	"headroom/loadtest/internal/drill/send"
-	"headroom/loadtest/internal/drill/sessions"
-	"headroom/loadtest/internal/drill/standin"
 	"headroom/loadtest/internal/stats"
 )
 
 // healthRate is how many times a second the health route is asked.
 const healthRate = 5
-
-// database is a sessions.Watcher.
-type database interface {
-	Read(context.Context) (record.Sample, error)
-	Log() record.Database
-}
 
 // runner owns the instruments of one drill. When its context ends, every wait returns at once.
 type runner struct {
@@ -40,9 +32,8 @@ type runner struct {
 	// requests are the file's, and then the health route if there is one.
 	requests []file.Request
 	sender   *send.Sender
-	standIns []*standin.StandIn
-	database database // nil if the file names none
-	record   *record.Record
+	instruments
+	record *record.Record
 	// background has each dependency and route that was called with no request in the service.
 	background []string
 	// capacities has what each request has been seen to carry.
@@ -65,19 +56,10 @@ func Run(ctx context.Context, d *file.Drill, progress func(line string)) (*recor
 	defer r.sender.Wait()
 	defer stop()
 
-	var closeStandIns func()
-	if r.standIns, closeStandIns, err = listen(running, d, r.clock, trust); err != nil {
-		return nil, hidden(d, err)
+	if r.instruments, err = openInstruments(running, d, r.clock, trust); err != nil {
+		return nil, cmp.Or(ctx.Err(), hidden(d, err))
 	}
-	defer closeStandIns()
-	if d.Database != nil {
-		watcher, err := sessions.Watch(running, reachable(d.Database, trust), r.clock, d.Secrets)
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), hidden(d, r.explainDatabase(err)))
-		}
-		defer watcher.Stop()
-		r.database = watcher
-	}
+	defer r.close()
 	if err := r.run(); ctx.Err() != nil || err != nil {
 		return nil, cmp.Or(ctx.Err(), hidden(d, err))
 	}
@@ -109,6 +91,9 @@ func newRunner(ctx context.Context, d *file.Drill, transport http.RoundTripper, 
 		})
 	}
 	var longest time.Duration
+	if d.Relay != nil {
+		longest = longestPressure(d.Relay.TimeoutWithin)
+	}
 	for _, dependency := range d.Dependencies {
 		longest = max(longest, longestPressure(dependency.TimeoutWithin))
 		r.record.Trials = append(r.record.Trials, &record.Trial{
@@ -130,11 +115,11 @@ func (r *runner) run() error {
 	}
 	r.learn()
 	var notRun string
-	for i, recorded := range r.record.Trials {
+	for i, t := range r.trials() {
+		recorded := t.Trial
 		if recorded.NotRun = notRun; notRun != "" {
 			continue
 		}
-		t := &trial{runner: r, Trial: recorded, standIn: r.standIns[i]}
 		well, err := t.run()
 		switch {
 		case r.ctx.Err() != nil:
@@ -147,10 +132,26 @@ func (r *runner) run() error {
 			notRun = r.Secrets.Hide(fmt.Sprintf("The drill of %s could not begin: %v.", recorded.Dependency, err))
 			recorded.Phases, recorded.NotRun = nil, notRun
 		case !well:
-			notRun = fmt.Sprintf("The drill stopped, because the service was not well after the drill of %s.", recorded.Dependency)
+			notRun = fmt.Sprintf("The drill stopped, because the service was not well after the drill of %s.", t.look().Subject())
 		}
 	}
 	return nil
+}
+
+// trials puts the database first, since the load of any other could deadlock its pool.
+func (r *runner) trials() (all []*trial) {
+	for i, recorded := range r.record.Trials {
+		all = append(all, &trial{runner: r, Trial: recorded, standIn: r.standIns[i]})
+	}
+	if r.relay == nil {
+		return all
+	}
+	first := &record.Trial{
+		Dependency: file.DatabaseName, Relayed: true, TimeoutWithin: r.Relay.TimeoutWithin, LimitWithin: r.Relay.LimitWithin,
+		RecoverWithin: r.RecoverWithin, Uses: make([]record.Use, len(r.requests)), SkipErrors: r.SkipErrors,
+	}
+	r.record.Trials = slices.Insert(r.record.Trials, 0, first)
+	return slices.Insert(all, 0, &trial{runner: r, Trial: first})
 }
 
 func (r *runner) say(format string, args ...any) {

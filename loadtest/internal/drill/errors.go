@@ -43,7 +43,7 @@ func (t *trial) giveErrors() bool {
 		return well
 	}
 	t.say("Making %s fail", t.Dependency)
-	for _, step := range []func() bool{t.probeErrors, t.fail, t.provokeRetries, t.measureAgain} {
+	for _, step := range []func() bool{t.probeErrors, t.fail, t.provokeRetries, t.measureAgain, t.measurePoolAgain} {
 		if !step() {
 			return false
 		} else if t.look().Died(record.Span{From: from, To: record.Never}) {

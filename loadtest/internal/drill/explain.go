@@ -2,10 +2,12 @@ package drill
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/file"
@@ -15,6 +17,8 @@ import (
 	"headroom/loadtest/internal/drill/send"
 	"headroom/loadtest/internal/drill/standin"
 	"headroom/loadtest/internal/stats"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // failing describes a request that fails with no dependency disturbed. log has its exchanges since a time.
@@ -36,10 +40,13 @@ func (r *runner) explain(failed send.Example, since record.Time) (text string) {
 			return text + ours
 		}
 	}
+	if stuck := r.stuckPool(); stuck != "" && passing(failed.Status, failed.Failure) {
+		return text + stuck
+	}
 	if failed.Status < http.StatusInternalServerError {
 		return text + r.advice(failed)
 	}
-	if uncalled := r.uncalled(0); uncalled != "" {
+	if uncalled := cmp.Or(r.relayUnused(), r.uncalled(0)); uncalled != "" {
 		return text + "If this request needs it, the cause is that " + uncalled + ". Otherwise read the service's log"
 	}
 	return text + "Check that the service accepts the dependency's reply, that no breaker is still open, and that the rate is not too high. Its log should say which"
@@ -47,6 +54,9 @@ func (r *runner) explain(failed send.Example, since record.Time) (text string) {
 
 func (r *runner) advice(failed send.Example) string {
 	switch status := failed.Status; {
+	case failed.Failure == record.Refused && r.relay != nil:
+		return cmp.Or(r.elsewhere(failed.URL), "The connection was refused, so nothing listens there. Start the service, or correct the URL's port. "+
+			"If it ended when --stand-by did, it does not survive the loss of its database connections, as in a failover: mend that first")
 	case failed.Failure == record.Refused:
 		return cmp.Or(r.elsewhere(failed.URL), "The connection was refused, so nothing listens there. Start the service, or correct the URL's port")
 	case failed.Failure == record.UnknownHost:
@@ -94,8 +104,8 @@ func (r *runner) elsewhere(address string) string {
 	return reach.Elsewhere(r.ctx, u.Hostname(), portOf(u))
 }
 
-func (r *runner) explainDatabase(err error) error {
-	if advice := reach.Elsewhere(r.ctx, r.Database.Host, fmt.Sprint(r.Database.Port)); advice != "" {
+func explainDatabase(ctx context.Context, database *pgconn.Config, err error) error {
+	if advice := reach.Elsewhere(ctx, database.Host, fmt.Sprint(database.Port)); advice != "" {
 		return fmt.Errorf("%w\n%s", err, advice)
 	}
 	return err
@@ -138,4 +148,33 @@ func (r *runner) uncalled(since record.Time) string {
 		}
 	}
 	return ""
+}
+
+// relayUnused says so if the service has not connected to the relay.
+func (r *runner) relayUnused() string {
+	if r.relay == nil || len(r.relay.Log().Connections) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("nothing connected to database_listen. Point the service's database URL at %s and restart the service", r.Relay.Listen)
+}
+
+// stuckPool describes sessions that have lately all stood still in a transaction, with no call in flight to explain it.
+func (r *runner) stuckPool() string {
+	if r.database == nil {
+		return ""
+	}
+	const lately = 3 * time.Second
+	now := r.clock()
+	inFlight := evidence.LevelOf(r.calls(now - time.Minute))
+	recent := stats.Filter(r.database.Log().Samples, func(s record.Sample) bool { return s.At > now-lately })
+	stuck := stats.Filter(recent, func(s record.Sample) bool { return s.Waiting >= max(2, s.Sessions()-1) && inFlight.At(s.At) == 0 })
+	if 3*len(stuck) <= len(recent) {
+		return ""
+	}
+	text := fmt.Sprintf("The database had %d sessions that stood still in a transaction, with no call in flight. "+
+		"A pool looks so when each request holds one connection and waits for a second, as with REQUIRES_NEW", stuck[0].Waiting)
+	if r.relay == nil {
+		text += ". Add database_listen, and the drill will test that"
+	}
+	return text
 }

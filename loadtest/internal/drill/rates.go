@@ -30,7 +30,22 @@ type capacity struct {
 
 // chooseRates gives each request that has no rate one at which calls that take hold pass limit_within, or the most that it carries with ease.
 func (t *trial) chooseRates(hold time.Duration) []float64 {
-	rates, callers := make([]float64, len(t.requests)), stats.Count(t.Uses, record.Use.Calls)
+	callers := stats.Count(t.Uses, record.Use.Calls)
+	return t.ratesUpTo(func(request int) float64 {
+		use := t.Uses[request]
+		if !use.Calls() && callers > 0 {
+			return bystanderRate
+		}
+		sideBySide := stats.Count(use.Steps, func(s record.Step) bool { return s.Turn == 0 })
+		// Two requests each get enough to show a limit of their own. More share that.
+		wanted := overshoot * float64(t.LimitWithin) / hold.Seconds() / float64(max(1, sideBySide)) * min(1, 2/float64(max(1, callers)))
+		return min(max(wanted, bystanderRate), file.MaxRequestRate)
+	})
+}
+
+// ratesUpTo gives each request that has no rate the one that is wanted, or the most that it carries with ease.
+func (t *trial) ratesUpTo(want func(request int) float64) []float64 {
+	rates := make([]float64, len(t.requests))
 	var limited []int
 	var given, chosen float64
 	for i, request := range t.requests {
@@ -38,13 +53,7 @@ func (t *trial) chooseRates(hold time.Duration) []float64 {
 			given += request.Rate
 			continue
 		}
-		wanted := float64(bystanderRate)
-		if use := t.Uses[i]; use.Calls() || callers == 0 {
-			sideBySide := stats.Count(use.Steps, func(s record.Step) bool { return s.Turn == 0 })
-			// Two requests each get enough to show a limit of their own. More share that.
-			wanted = overshoot * float64(t.LimitWithin) / hold.Seconds() / float64(max(1, sideBySide)) * min(1, 2/float64(max(1, callers)))
-			wanted = min(max(wanted, bystanderRate), file.MaxRequestRate)
-		}
+		wanted := want(i)
 		if rates[i] = min(wanted, t.capacityOf(i, wanted)); rates[i] < wanted {
 			limited = append(limited, i)
 		}

@@ -3,6 +3,7 @@ package drill
 import (
 	"time"
 
+	"headroom/loadtest/internal/drill/dbrelay"
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/file"
 	"headroom/loadtest/internal/drill/record"
@@ -21,8 +22,12 @@ const (
 // recover ends the latest phase, and waits under the usual load until the service answers and calls as in its baseline.
 func (t *trial) recover() bool {
 	t.look()
-	t.standIn.Set(standin.Behaviour{})
-	if kind := t.latest().Kind; kind == record.Alone || kind == record.Retrying {
+	if t.Relayed {
+		t.relay.Set(dbrelay.Behaviour{})
+	} else {
+		t.standIn.Set(standin.Behaviour{})
+	}
+	if kind := t.latest().Kind; kind == record.Alone || kind == record.Retrying || t.Relayed {
 		t.sender.Steady(t.Rates)
 	}
 	since := t.clock()

@@ -16,13 +16,16 @@ import (
 type trial struct {
 	*runner
 	*record.Trial
-	standIn *standin.StandIn
+	standIn *standin.StandIn // nil in the database's trial
 }
 
 // run leaves the errors for last, since a service that has a fault there may not survive them.
 func (t *trial) run() (well bool, err error) {
 	defer t.look()
 	defer t.sender.Steady(nil)
+	if t.Relayed {
+		return t.runOnDatabase()
+	}
 	t.say("Warming up the service, for %s", t.Dependency)
 	timers := slices.ContainsFunc(t.background, func(route string) bool { return strings.HasPrefix(route, t.Dependency+" ") })
 	t.Rounds, t.Rates = roundsOf(t.Uses, timers), t.chooseRates(time.Second)
@@ -44,9 +47,17 @@ func (t *trial) run() (well bool, err error) {
 // look brings the record up to date.
 func (t *trial) look() *evidence.Evidence {
 	t.record.Exchanges, t.record.Stalls = t.sender.Log()
-	t.Calls, t.To = t.standIn.Calls(t.From), t.clock()
-	if t.database != nil {
+	if t.Relayed {
+		t.Calls = t.calls(t.From)
+	} else {
+		t.Calls = t.standIn.Calls(t.From)
+	}
+	if t.relay != nil {
+		t.record.Wire = t.relay.Log()
+	}
+	if t.To = t.clock(); t.database != nil {
 		t.record.Database = t.database.Log()
+		t.record.Database.Replicas, t.record.Database.GivenMax = t.Replicas, t.MaxConnections
 	}
 	if n := len(t.Phases); n > 0 && !t.Phases[n-1].Recovered {
 		if p := &t.Phases[n-1]; p.Recovery.From == 0 {

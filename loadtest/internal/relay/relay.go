@@ -2,92 +2,147 @@
 package relay
 
 import (
+	"bytes"
 	"context"
-	"io"
 	"net"
 	"sync"
-	"sync/atomic"
-	"time"
 )
+
+// A Tap watches one connection, and may hold it up. The context that it gets ends when the client has
+// gone. An error resets the connection.
+type Tap interface {
+	// Admit is called before the other address is dialled.
+	Admit(ctx context.Context) error
+	// Forward is called before each piece of what the client sends goes on, and Return before each piece of the answer does.
+	Forward(ctx context.Context) error
+	Return(answer []byte)
+	Closed()
+}
 
 // A Relay is one port that leads to one address. It is safe for concurrent use.
 type Relay struct {
-	listener net.Listener
-	to       string
-	cancel   context.CancelFunc
-	copying  sync.WaitGroup
-	delay    atomic.Int64
+	listeners []net.Listener
+	dial      func(context.Context) (net.Conn, error)
+	cancel    context.CancelFunc
+	copying   sync.WaitGroup
 
 	mu   sync.Mutex
-	open map[net.Conn]struct{}
+	open map[net.Conn]context.CancelFunc
 }
 
-// Listen carries each connection to address on to another, until Close is called.
-func Listen(address, to string) (*Relay, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, err
-	}
+// Serve carries each connection to one that dial opens, through a new Tap, until Close is called.
+func Serve(listeners []net.Listener, dial func(context.Context) (net.Conn, error), tap func() Tap) *Relay {
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &Relay{listener: listener, to: to, cancel: cancel, open: map[net.Conn]struct{}{}}
-	r.copying.Go(func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			r.copying.Go(func() { r.carry(ctx, conn) })
-		}
-	})
-	return r, nil
+	r := &Relay{listeners: listeners, dial: dial, cancel: cancel, open: map[net.Conn]context.CancelFunc{}}
+	for _, listener := range listeners {
+		r.copying.Go(func() {
+			for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+				r.copying.Go(func() { r.carry(ctx, conn, tap()) })
+			}
+		})
+	}
+	return r
 }
 
 // Addr is where it listens.
-func (r *Relay) Addr() string { return r.listener.Addr().String() }
+func (r *Relay) Addr() string { return r.listeners[0].Addr().String() }
 
 // Close ends every connection, and returns when the port is free.
 func (r *Relay) Close() {
 	r.cancel()
-	_ = r.listener.Close() // fails only if it is closed
-	r.copying.Wait()
-}
-
-func (r *Relay) carry(ctx context.Context, near net.Conn) {
-	defer near.Close()
-	far, err := new(net.Dialer).DialContext(ctx, "tcp", r.to)
-	if err != nil {
-		return
+	for _, listener := range r.listeners {
+		_ = listener.Close() // fails only if it is closed
 	}
-	defer far.Close()
-	defer context.AfterFunc(ctx, func() { _, _ = near.Close(), far.Close() })()
-	r.mu.Lock()
-	r.open[near] = struct{}{}
-	r.mu.Unlock()
-	r.copying.Go(func() {
-		_, _ = io.Copy(near, far) // however it ends, so does the connection
-		_ = near.Close()
-	})
-	_, _ = io.Copy(delayed{far, r}, near)
-	r.mu.Lock()
-	delete(r.open, near)
-	r.mu.Unlock()
+	r.copying.Wait()
 }
 
 // Cut resets every connection, whatever is on its way.
 func (r *Relay) Cut() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for conn := range r.open {
-		_ = conn.(*net.TCPConn).SetLinger(0) // fails only on one that has just closed
-		_ = conn.Close()
+	for conn, end := range r.open {
+		reset(conn)
+		end()
 	}
 }
 
-// Delay holds back for that long whatever a client sends, and so makes each round trip longer. Zero ends it.
-func (r *Relay) Delay(d time.Duration) { r.delay.Store(int64(d)) }
-
-type delayed struct {
-	to io.Writer
-	by *Relay
+func reset(conn net.Conn) {
+	_ = conn.(*net.TCPConn).SetLinger(0) // fails only on one that has just closed
+	_ = conn.Close()
 }
 
-func (d delayed) Write(p []byte) (int, error) {
-	time.Sleep(time.Duration(d.by.delay.Load()))
-	return d.to.Write(p)
+func (r *Relay) carry(ctx context.Context, near net.Conn, tap Tap) {
+	defer tap.Closed()
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	context.AfterFunc(ctx, func() { _ = near.Close() })
+	defer r.remember(near, end)()
+
+	present, sent := r.readAhead(ctx, near)
+	if tap.Admit(present) != nil {
+		reset(near)
+		return
+	}
+	far, err := r.dial(ctx)
+	if err != nil {
+		return
+	}
+	context.AfterFunc(ctx, func() { _ = far.Close() })
+	r.copying.Go(func() {
+		defer end()
+		eachPiece(far, func(piece []byte) bool {
+			tap.Return(piece)
+			_, err := near.Write(piece)
+			return err == nil
+		})
+	})
+	for piece := range sent {
+		if tap.Forward(present) != nil {
+			reset(near)
+			return
+		}
+		if _, err := far.Write(piece); err != nil {
+			return
+		}
+	}
+}
+
+func (r *Relay) remember(conn net.Conn, end context.CancelFunc) (forget func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.open[conn] = end
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.open, conn)
+	}
+}
+
+// readAhead goes on reading while a Tap holds a piece, since that is the only way to notice that the client has gone.
+func (r *Relay) readAhead(ctx context.Context, near net.Conn) (present context.Context, sent <-chan []byte) {
+	present, gone := context.WithCancel(ctx)
+	pieces := make(chan []byte, 8)
+	r.copying.Go(func() {
+		defer close(pieces)
+		defer gone()
+		eachPiece(near, func(piece []byte) bool {
+			select {
+			case pieces <- bytes.Clone(piece):
+				return true
+			case <-ctx.Done():
+				return false
+			}
+		})
+	})
+	return present, pieces
+}
+
+// eachPiece reads until the connection ends, however it does, or until use returns false.
+func eachPiece(conn net.Conn, use func([]byte) bool) {
+	for buffer := make([]byte, 16<<10); ; {
+		n, err := conn.Read(buffer)
+		if n > 0 && !use(buffer[:n]) || err != nil {
+			return
+		}
+	}
 }

@@ -31,8 +31,10 @@ type Drill struct {
 	Name         string            `json:"name"`
 	Requests     []DrillRequest    `json:"requests"`
 	Dependencies []DrillDependency `json:"dependencies"`
-	Started      time.Time         `json:"started"`
-	Seconds      float64           `json:"seconds"`
+	// Database is nil unless it was relayed.
+	Database *DrillDatabase `json:"database,omitempty"`
+	Started  time.Time      `json:"started"`
+	Seconds  float64        `json:"seconds"`
 	// BehindSeconds is how long the sender was behind its schedule, in all.
 	BehindSeconds float64 `json:"behind_seconds"`
 	// Report is the path of the HTML report.
@@ -117,4 +119,25 @@ type DrillDependency struct {
 	// Phases are in seconds from the start of Timeline. Each has a stream for each request and for the health route.
 	Phases   []Window `json:"phases"`
 	Timeline []Series `json:"timeline"`
+}
+
+// DrillDatabase is what was measured of the service's pool. A figure that could not be is null.
+type DrillDatabase struct {
+	// PoolSize is the most connections that carried a statement at once, and WaitMS how long a request waits for one.
+	PoolSize *int               `json:"pool_size"`
+	WaitMS   *float64           `json:"wait_ms"`
+	Requests []DrillDatabaseUse `json:"requests"`
+	// At Rate requests a second, mixed as the drill sent them, the pool is full once a round trip takes FullAtLatencyMS.
+	Rate            float64  `json:"rate"`
+	FullAtLatencyMS *float64 `json:"full_at_latency_ms"`
+}
+
+// DrillDatabaseUse is how one request uses the database when it is sent alone.
+type DrillDatabaseUse struct {
+	Name string `json:"name"`
+	// RoundTrips include pings, BEGIN and COMMIT.
+	RoundTrips int `json:"round_trips"`
+	// HoldMS is how long it keeps a connection, so that FullAtRate of it a second fill the pool.
+	HoldMS     float64  `json:"hold_ms"`
+	FullAtRate *float64 `json:"full_at_rate"`
 }

@@ -79,8 +79,7 @@ func keptOpen(t *trial, open []evidence.Transaction) ruling {
 		}
 	}
 	if i >= 0 && t.rounds[i].Bound == evidence.ByPool {
-		r := t.rounds[i]
-		cost += fmt.Sprintf(" With %s in flight no connection was left, and every request that needs the database waits. %s", counted(r.Plateau, "call"), r.fillsAfter(r.Busy()))
+		cost += " " + t.rounds[i].noConnectionLeft()
 	} else {
 		cost += " When it is slow, other requests have fewer connections, and wait for the rows that are locked."
 	}

@@ -15,7 +15,11 @@ import (
 // all is in the order in which findings are shown.
 var all = []cause{
 	crash,
+	poolDeadlock,
 	noRecovery,
+	unboundedPool,
+	noDatabaseTimeout,
+	healthNeedsDatabase,
 	callInTransaction,
 	connectionHeld,
 	noLimit,
@@ -36,9 +40,20 @@ type cause struct {
 	// lab teaches it and recipe mends it. Either may be empty.
 	lab, recipe string
 	suspects    suspects
-	rule        func(*trial) ruling
+	// rule judges the trial of an HTTP dependency, and ofDatabase that of the database. Either may be nil.
+	rule, ofDatabase func(*trial) ruling
+	// withoutRelay, if set, looks for a fault of the database's in the trial of an HTTP dependency.
+	withoutRelay func(*trial) ruling
 	// chart draws the span that a finding names.
 	chart func(*trial) chart
+}
+
+// ruleFor is nil if the cause is not looked for in that kind of trial.
+func (c cause) ruleFor(t *record.Trial) func(*trial) ruling {
+	if t.Relayed {
+		return c.ofDatabase
+	}
+	return c.rule
 }
 
 // suspects are the usual ways to the fault in each stack, as what to look for and its fix.

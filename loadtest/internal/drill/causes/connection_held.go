@@ -67,8 +67,7 @@ func poolRanOut(r round) ruling {
 		text += fmt.Sprintf(" Workers were free: %s.", r.Health.AtFirst())
 	}
 	text += fmt.Sprintf(" The database had %s. %s", counted(r.Pool.Sessions, "session"), shownAsIdle)
-	return faulty(r.During(), r.Callers, text, fmt.Sprintf("Each call keeps a connection that it does not use. With %s in flight none was left, and every request that needs the database waits. %s",
-		counted(r.Plateau, "call"), r.fillsAfter(r.Busy())))
+	return faulty(r.During(), r.Callers, text, "Each call keeps a connection that it does not use. "+r.noConnectionLeft())
 }
 
 // moreCallsThanSessions is the only proof from outside that a request lets go of its connection.

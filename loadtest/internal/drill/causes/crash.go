@@ -36,6 +36,14 @@ var crash = cause{
 		}
 		return sound("The service stayed up while %s was slow, hung, and failed %s.", t.Dependency, counted(failed, "call"))
 	},
+	ofDatabase: func(t *trial) ruling {
+		if deaths := t.Deaths(); len(deaths) > 0 {
+			return died(t, deaths)
+		} else if len(t.PhasesOf(record.Cut)) == 0 {
+			return notDecided("%s", t.stopped())
+		}
+		return sound("The service stayed up while the database was slow, hung, and cut its connections.")
+	},
 	chart: func(t *trial) chart {
 		everything := t.everyRequest()
 		return chart{
@@ -76,5 +84,5 @@ func died(t *trial, deaths []evidence.Death) ruling {
 	}
 	const around = 4 * time.Second
 	return faulty(record.Span{From: first.At - around, To: min(t.To, first.At+min(first.Down, t.To)+around)}, nil, text+" Its log, or its supervisor's, should say why.",
-		fmt.Sprintf("Every request that is under way in that process is lost, also those that never call %s. All replicas get the same answers, so they go down together.", t.Dependency))
+		fmt.Sprintf("Every request that is under way in that process is lost, also those that never call %s. All replicas get the same answers, so they go down together.", t.Subject()))
 }

@@ -15,7 +15,7 @@ import (
 // notLookedFor is part of every result, so that no finding is not read as no fault.
 var notLookedFor = []string{
 	"lost or double payments", "a lock around another call", "a stampede on a cache", "an executor that dependencies share",
-	"a pool deadlock", "a slow leak of database connections", "retries in the background", "connect timeouts",
+	"retries in the background", "connect timeouts",
 }
 
 // Judge rules on each cause once for each dependency.
@@ -27,8 +27,15 @@ func Judge(r *record.Record, accept []file.Accepted) *result.Drill {
 	for _, request := range r.Requests {
 		out.Requests = append(out.Requests, result.DrillRequest{Name: request.Name, Method: request.Method, Path: request.Path})
 	}
+	var judged []*trial
 	for _, recorded := range r.Trials {
-		judgeTrial(out, r, recorded)
+		if t := judgeTrial(out, r, recorded); t != nil {
+			judged = append(judged, t)
+		}
+	}
+	if !r.Trials[0].Relayed {
+		out.NotLookedFor = append(slices.Clone(out.NotLookedFor), "a pool deadlock", "a slow leak of database connections")
+		judgeWithoutRelay(out, judged)
 	}
 	for _, known := range accept {
 		setAside(out, known)
@@ -47,40 +54,55 @@ func Judge(r *record.Record, accept []file.Accepted) *result.Drill {
 	return out
 }
 
-func judgeTrial(out *result.Drill, r *record.Record, recorded *record.Trial) {
+// judgeTrial returns nil for one that was not run.
+func judgeTrial(out *result.Drill, r *record.Record, recorded *record.Trial) *trial {
+	causes := stats.Filter(all, func(c cause) bool { return c.ruleFor(recorded) != nil })
 	if len(recorded.Phases) == 0 {
-		for _, c := range all {
+		for _, c := range causes {
 			out.CannotTell = append(out.CannotTell, c.note(recorded.Dependency, notDecided("%s", recorded.NotRun)))
 		}
-		return
+		return nil
 	}
 	t := newTrial(evidence.Of(r, recorded))
 	if t.ending != "" {
-		out.Reason = cmp.Or(out.Reason, noRecovery.rule(t).text)
+		out.Reason = cmp.Or(out.Reason, noRecovery.ruleFor(recorded)(t).text)
 	}
-	for _, c := range all {
+	for _, c := range causes {
 		switch ruled := t.rule(c); ruled.outcome {
 		case found:
-			out.Findings = append(out.Findings, result.Finding{
-				Cause: c.name, Dependency: t.Dependency, Check: c.check, Title: fmt.Sprintf(c.title, t.Dependency),
-				Evidence: ruled.text, Cost: ruled.cost, Lab: c.lab, Recipe: c.recipe, Queries: ruled.queries,
-				Requests: t.names(ruled.requests), Suspects: c.suspects.list(), Chart: t.draw(c.chart(t), ruled.during),
-			})
+			out.Findings = append(out.Findings, c.finding(t, t.Dependency, t.Subject(), ruled))
 		case held:
 			out.Held = append(out.Held, c.note(t.Dependency, ruled))
 		default:
 			out.CannotTell = append(out.CannotTell, c.note(t.Dependency, ruled))
 		}
 	}
-	out.Dependencies = append(out.Dependencies, t.describe())
+	if out.Dependencies = append(out.Dependencies, t.describe()); t.Relayed {
+		out.Database = t.describeDatabase()
+	}
+	return t
+}
+
+func (c cause) finding(t *trial, dependency, subject string, ruled ruling) result.Finding {
+	return result.Finding{
+		Cause: c.name, Dependency: dependency, Check: c.check, Title: fmt.Sprintf(c.title, subject),
+		Evidence: ruled.text, Cost: ruled.cost, Lab: c.lab, Recipe: c.recipe, Queries: ruled.queries,
+		Requests: t.names(ruled.requests), Suspects: c.suspects.list(), Chart: t.draw(c.chart(t), ruled.during),
+	}
 }
 
 // rule lets a check hold only beside a baseline that means something, and only if the service was well at the end.
 func (t *trial) rule(c cause) ruling {
-	ruled := t.withBodies(c, c.rule(t))
+	if _, deadlocked := t.Deadlocked(); deadlocked && c.name != poolDeadlock.name {
+		return notTested("The drill stopped at the pool's deadlock. Mend that and drill again.")
+	}
+	ruled := c.ruleFor(t.Trial)(t)
+	if !t.Relayed {
+		ruled = t.withBodies(c, ruled)
+	}
 	needsErrors := slices.Contains([]string{crash.name, noRecovery.name, retryAmplification.name}, c.name)
 	if t.SkipErrors && needsErrors && ruled.outcome != found && t.ending == "" {
-		return notTested("This drill left out the phases in which %s fails.", t.Dependency)
+		return notTested("This drill left out the phases in which %s fails.", t.Subject())
 	}
 	if ruled.outcome != held {
 		return ruled

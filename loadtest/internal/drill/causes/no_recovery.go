@@ -14,6 +14,7 @@ import (
 
 var noRecovery = cause{
 	name: "no_recovery", check: "Recovery", title: "The service does not recover when %s does",
+	lab: "leak", recipe: "scopedrelease",
 	suspects: suspects{
 		golang: [2]string{"An early return that skips a release, rows.Close, tx.Rollback or the response's Body.Close", "Defer each one on the line after it is acquired"},
 		spring: [2]string{"A connection, a permit or a response that is released after the call, and not when it throws", "Use try-with-resources or finally; HikariCP's leak-detection-threshold names the line"},
@@ -34,9 +35,18 @@ var noRecovery = cause{
 		case len(t.PhasesOf(record.Failing)) == 0:
 			return notDecided("%s", t.stopped())
 		}
-		return slowLeak(t, t.rounds[0])
+		return poolLeak(t, t.Errors(), slowLeak(t, t.rounds[0]))
 	},
+	ofDatabase: recoversWithDatabase,
 	chart: func(t *trial) chart {
+		if t.Shrink().Leaked() {
+			return t.poolChart(fmt.Sprintf("Before the errors, the statements levelled off at %d.", t.Shrink().Before))
+		} else if t.Relayed {
+			return chart{
+				title: "Requests, and successes", unit: "per second", caption: "After a phase has ended, the successes should return to the requests that are sent.",
+				lines: []line{t.sending(t.everyRequest()), t.endings(t.everyRequest(), goodputLine, t.Right)},
+			}
+		}
 		return chart{
 			title: "Requests, successes, and calls in flight to " + t.Dependency, unit: "a second, or at once",
 			caption: "After a phase has ended, the successes should return to the requests that are sent. In a slow phase, the calls should reach the same level each time.",
@@ -46,7 +56,7 @@ var noRecovery = cause{
 }
 
 func stayedDown(t *trial, p record.Phase) ruling {
-	text := fmt.Sprintf("After %s, it was well for %s, but", t.Doing(p.To-1), spoken(p.Recovery.Length()))
+	text := fmt.Sprintf("After %s, %s was well for %s, but", t.Doing(p.To-1), t.Dependency, spoken(p.Recovery.Length()))
 	lately := p.Recovery.Last(p.Recovery.Length() * 3 / 4)
 	if len(t.Arrived(lately)) == 0 {
 		text += fmt.Sprintf(" the service made no call to it in the last %s.", spoken(lately.Length()))
@@ -87,13 +97,13 @@ func stayedDown(t *trial, p record.Phase) ruling {
 	return faulty(p.Whole(), ailing, text, cost)
 }
 
+func (t *trial) slowestRecovery() time.Duration {
+	return slices.Max(stats.Each(t.Phases, func(p record.Phase) time.Duration { return p.Recovery.Length() }))
+}
+
 // slowLeak compares how many calls fitted before the errors and after them.
 func slowLeak(t *trial, r round) ruling {
-	var slowest time.Duration
-	for _, p := range t.Phases {
-		slowest = max(slowest, p.Recovery.Length())
-	}
-	recovered := fmt.Sprintf("The service was well again within %s of each phase", spoken(slowest))
+	recovered := fmt.Sprintf("The service was well again within %s of each phase", spoken(t.slowestRecovery()))
 	again := t.PhasesOf(record.SlowAgain)
 	before, after := r.InSlow.Peak, stats.Each(again, r.HeightIn)
 	switch {
@@ -103,7 +113,7 @@ func slowLeak(t *trial, r round) ruling {
 		return faulty(record.Span{From: r.Slow.From, To: t.To}, r.Callers,
 			fmt.Sprintf("Before the errors, %d calls to %s were in flight at once. After %d errors, the same load got only %d in flight, and as many again %s later.",
 				before, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To))+t.orLeavers(),
-			"Some errors lose a permit or a connection for good. The service looks well until the last one is gone, and then stops until it is restarted.")
+			leakCost)
 	case r.Shrunk():
 		return notTested("%s. But %d calls fitted before the errors and %d after them. The drill cannot tell whether that is a leak, a limit that adapts, or a load that is spread unevenly over processes.",
 			recovered, before, after[len(after)-1].Peak)

@@ -26,10 +26,12 @@ func (t *trial) describe() result.DrillDependency {
 			d.Limit = &r.Plateau
 		}
 	}
-	if t.withBodies(noLimit, noLimit.rule(t)).outcome == found {
+	if t.Relayed {
+		d.UsedBy = t.names(t.Users())
+	} else if t.withBodies(noLimit, noLimit.rule(t)).outcome == found {
 		d.Limit = nil
 	}
-	if t.withBodies(noTimeout, noTimeout.rule(t)).outcome == held {
+	if !t.Relayed && t.withBodies(noTimeout, noTimeout.rule(t)).outcome == held {
 		d.TimeoutMS = milliseconds(cmp.Or(stats.Quantile(t.Timeouts(), 1), t.rounds[0].Timeout()))
 	}
 	for _, p := range t.Phases {
@@ -71,15 +73,20 @@ func (t *trial) timeline(limit *int) (all []result.Series) {
 			Chart: chart, Name: l.Name, Unit: unit, Reference: l.Look == "reference", Step: timelineStep.Seconds(), Values: l.over(t.Span, timelineStep),
 		})
 	}
-	add("in flight", "calls", t.callsInFlight())
-	if t.Database.Named {
-		add("in flight", "calls", t.sampled(transactionsLine, func(s record.Sample) int { return s.Waiting }))
+	if t.Relayed {
+		add("connections", "calls", t.connectionsOpen())
+		add("connections", "calls", t.unanswered(t.Users(), "requests waiting"))
+	} else {
+		add("in flight", "calls", t.callsInFlight())
+		if t.Database.Named {
+			add("in flight", "calls", t.sampled(transactionsLine, func(s record.Sample) int { return s.Waiting }))
+		}
+		if limit != nil {
+			add("in flight", "calls", constant("limit", "", float64(*limit)))
+		}
+		add("calls", "/s", t.arriving())
+		add("calls", "/s", t.sending(t.Callers()))
 	}
-	if limit != nil {
-		add("in flight", "calls", constant("limit", "", float64(*limit)))
-	}
-	add("calls", "/s", t.arriving())
-	add("calls", "/s", t.sending(t.Callers()))
 	for i, request := range t.Requests {
 		offered := t.sending([]int{i})
 		offered.Name = "offered"

@@ -117,6 +117,15 @@ func (r round) fillsAfter(requests int) string {
 	return fmt.Sprintf("At %s requests a second, that happens once %s takes %s.", render.Number(rate), r.Dependency, spoken(evidence.Seconds(float64(requests)/rate)))
 }
 
+// noConnectionLeft says what ran out, and when it does.
+func (r round) noConnectionLeft() string {
+	what := "no connection was left"
+	if r.ServerFull(r.During()) {
+		what = "PostgreSQL itself had no connection to spare"
+	}
+	return fmt.Sprintf("With %s in flight %s, and every request that needs the database waits. %s", counted(r.Plateau, "call"), what, r.fillsAfter(r.Busy()))
+}
+
 // tooLowARate is the ruling when the calls reached neither a limit nor limit_within.
 func (r round) tooLowARate() ruling {
 	text := fmt.Sprintf("The load put only %d %s in flight, too few to reach a limit or to pass the %d of limit_within.", r.Peak, r.calls(), r.LimitWithin)
@@ -137,6 +146,8 @@ func (r round) hiddenBy() ruling {
 	what := map[evidence.Bound]string{evidence.ByPool: "The connection pool", evidence.ByWorkers: "The workers"}[r.Bound]
 	if what == "" {
 		return r.unclear()
+	} else if r.Bound == evidence.ByPool && r.ServerFull(r.During()) {
+		what = "PostgreSQL's connections"
 	} else if r.Bound == evidence.ByWorkers && !r.Pool.Seen() {
 		what = "The workers or a connection pool"
 	}

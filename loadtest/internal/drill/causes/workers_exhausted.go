@@ -28,7 +28,7 @@ var workersExhausted = cause{
 		case r.Bound == evidence.ByShared && r.Health == nil:
 			return r.unclear()
 		case health < 0:
-			return notTested("The file names no health route. Add health, with a route that calls nothing.")
+			return notTested(noHealthRoute)
 		case len(r.Callers) == 0:
 			return r.tooLowARate()
 		case !slices.Contains(r.Bystanders(), health):
@@ -49,7 +49,11 @@ var workersExhausted = cause{
 		}
 		return workersToSpare(r)
 	}),
+	ofDatabase: workersWaitForDatabase,
 	chart: func(t *trial) chart {
+		if t.Relayed {
+			return healthChart(t)
+		}
 		return chart{
 			title: "How long requests that never call " + t.Dependency + " had waited", unit: "seconds",
 			caption: "These requests need nothing from the dependency, so the line should stay at zero.",

@@ -25,7 +25,8 @@ func (e *Evidence) rejected(x record.Exchange) bool {
 // RejectionIn looks at a phase and its recovery. A caller may get any status while its call fails, and a 429
 // while a limit is full, so for callers only the other times count.
 func (e *Evidence) RejectionIn(p record.Phase) (Rejection, bool) {
-	if !slices.ContainsFunc(e.Exchanges, func(x record.Exchange) bool { return p.Whole().Has(x.Ended) && e.rejected(x) }) {
+	// A wave is more than the service can take, and it may say so with any status.
+	if p.Kind == record.Queued || p.Kind == record.QueuedAgain || !slices.ContainsFunc(e.Exchanges, func(x record.Exchange) bool { return p.Whole().Has(x.Ended) && e.rejected(x) }) {
 		return Rejection{}, false
 	}
 	inFlight, bystanders := LevelOf(e.Arrived(p.Whole())), e.Bystanders()

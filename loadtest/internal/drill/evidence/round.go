@@ -169,11 +169,13 @@ func (r *Round) PoolWitness() *Witness {
 }
 
 // Handlers groups the callers by their method and path, since those that share them run the same code.
-func (r *Round) Handlers() (groups [][]int) {
-	for _, i := range r.Callers {
-		a := r.Requests[i]
+func (r *Round) Handlers() [][]int { return r.handlers(r.Callers) }
+
+func (e *Evidence) handlers(requests []int) (groups [][]int) {
+	for _, i := range requests {
+		a := e.Requests[i]
 		same := slices.IndexFunc(groups, func(group []int) bool {
-			b := r.Requests[group[0]]
+			b := e.Requests[group[0]]
 			return a.Method == b.Method && a.Path == b.Path && a.Port == b.Port
 		})
 		if same < 0 {

@@ -79,17 +79,20 @@ func (e *Evidence) Doing(t record.Time) string {
 	for _, p := range slices.Backward(e.Phases) {
 		if p.Kind == record.Leaving && p.From <= t {
 			return "clients hung up half way through a call to " + e.Dependency
+		} else if p.From <= t && (p.Kind == record.Queued || p.Kind == record.QueuedAgain) {
+			return "requests had queued for the database"
 		} else if p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline] {
-			return e.Dependency + " was well again, after it " + doing[p.Kind]
+			return e.Subject() + " was well again, after it " + doing[p.Kind]
 		} else if p.From <= t {
-			return e.Dependency + " " + doing[p.Kind]
+			return e.Subject() + " " + doing[p.Kind]
 		}
 	}
-	return e.Dependency + " " + doing[record.Baseline]
+	return e.Subject() + " " + doing[record.Baseline]
 }
 
 var doing = map[record.Kind]string{
 	record.Baseline: "was well", record.Alone: "was well", record.Slow: "was slow", record.SlowAgain: "was slow",
 	record.Hung: "hung", record.Crowded: "failed", record.Failing: "failed", record.Retrying: "failed",
 	record.Streaming: "sent its answers slowly", record.AfterLeaving: "was slow",
+	record.FrozenAlone: "hung", record.Frozen: "hung", record.Cut: "cut its connections", record.Breaking: "cut some connections",
 }

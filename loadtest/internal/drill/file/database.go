@@ -19,6 +19,26 @@ import (
 
 const databaseForm = "postgres://USER:${PASSWORD}@127.0.0.1:5432/NAME"
 
+func (r *reader) readRelay(root *yamlfile.Value, limits Dependency) {
+	if n := root.Get("database_listen"); n != nil {
+		r.Relay = &Relay{Listen: r.listen(n), TimeoutWithin: limits.TimeoutWithin, LimitWithin: limits.LimitWithin}
+	}
+}
+
+func (r *reader) readDatabase(root *yamlfile.Value) {
+	r.Database = r.postgres(root.Get("database"))
+	r.Replicas, r.MaxConnections = root.Get("replicas").Whole(1, maxReplicas), root.Get("max_connections").Whole(1, maxConnections)
+	if r.Database == nil {
+		for _, key := range []string{"database_listen", "replicas", "max_connections"} {
+			if n := root.Get(key); n != nil {
+				n.Fail("%s needs database, the URL of the real server, as in %s", key, databaseForm)
+			}
+		}
+	} else if name := r.listenerAt(r.Database.Host, fmt.Sprint(r.Database.Port)); name != "" {
+		root.Get("database").Fail("database leads to the drill's own listener for %s; it must be the real server, and only the service uses database_listen", name)
+	}
+}
+
 // postgres reads the address of one PostgreSQL server, under any key. All of its fallbacks have the same host and port.
 func (r *reader) postgres(n *yamlfile.Value) *pgconn.Config {
 	if n.Text() == "" {

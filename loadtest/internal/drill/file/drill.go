@@ -26,6 +26,10 @@ type Drill struct {
 	Name string
 	// Database is nil if the file names none.
 	Database *pgconn.Config
+	// Relay is nil unless the file has database_listen.
+	Relay *Relay
+	// Replicas and MaxConnections are those of production, or 0 if the file does not say.
+	Replicas, MaxConnections int
 	// Health is a URL, or empty.
 	Health       string
 	Dependencies []Dependency
@@ -49,6 +53,16 @@ type Dependency struct {
 	TimeoutWithin time.Duration
 	// LimitWithin is how many calls may be in flight at it before that counts as having no limit.
 	LimitWithin int
+}
+
+// DatabaseName stands for the database where a dependency is named.
+const DatabaseName = "database"
+
+// Relay is a port of ours that leads to the database. Its limits are those at the top of the file.
+type Relay struct {
+	Listen        string
+	TimeoutWithin time.Duration
+	LimitWithin   int
 }
 
 // Reply is a dependency's answer to every call.

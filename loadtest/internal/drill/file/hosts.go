@@ -68,7 +68,11 @@ func isPort(text string) bool {
 func (r *reader) listenerAt(host, port string) string {
 	isHere := func(host string) bool { return IsLoopback(host) || net.ParseIP(host).IsUnspecified() }
 	host = plainHost(host)
-	for _, d := range r.Dependencies {
+	listeners := r.Dependencies
+	if r.Relay != nil {
+		listeners = append([]Dependency{{Name: "the database", Listen: r.Relay.Listen}}, listeners...)
+	}
+	for _, d := range listeners {
 		ourHost, ourPort, _ := net.SplitHostPort(d.Listen)
 		if strings.TrimLeft(port, "0") == ourPort && (host == ourHost || isHere(host) && isHere(ourHost)) {
 			return d.Name
@@ -80,11 +84,11 @@ func (r *reader) listenerAt(host, port string) string {
 func (r *reader) listen(n *yamlfile.Value) string {
 	host, port, err := net.SplitHostPort(strings.TrimSpace(r.expand(n, n.Text(), asIs)))
 	if err != nil || !isPort(port) {
-		n.Fail(`listen must be a host and a port from 1 to 65535, such as "127.0.0.1:9100"`)
+		n.Fail(`%s must be a host and a port from 1 to 65535, such as "127.0.0.1:9100"`, n.Key)
 		return ""
 	}
 	if host == "" && !slices.Contains(r.allowedHosts, "0.0.0.0") {
-		n.Fail(`with no host, listen opens the port to the whole network; write 127.0.0.1 before the colon, or add --allow-host 0.0.0.0`)
+		n.Fail(`with no host, %s opens the port to the whole network; write 127.0.0.1 before the colon, or add --allow-host 0.0.0.0`, n.Key)
 	}
 	host = cmp.Or(host, "0.0.0.0")
 	r.checkHost(n, host)

@@ -35,6 +35,8 @@ const (
 	maxTimeoutWithin = time.Minute
 	maxRecoverWithin = 10 * time.Minute
 	maxLimitWithin   = 1000
+	maxReplicas      = 10_000
+	maxConnections   = 262_143 // PostgreSQL's own
 	maxBodySize      = 32 << 10
 	maxBodyFileSize  = 1 << 20
 	maxFilledSize    = 128 << 10
@@ -56,7 +58,7 @@ type Options struct {
 	AllowedHosts []string
 	// Causes may be accepted.
 	Causes []string
-	// StandBy reads only the dependencies, since a variable of the rest, such as a token, may not be known yet.
+	// StandBy reads only what the drill listens for, since a variable of the rest, such as a token, may not be known yet.
 	StandBy bool
 	// Getenv is os.Getenv if it is nil.
 	Getenv func(name string) string
@@ -89,10 +91,15 @@ func Parse(file, text string, o Options) (*Drill, error) {
 	}
 	root = root.Without("x-")
 	root.CheckSchema()
-	root.Keys("schema name dependencies requests", "database health login accept timeout_within limit_within recover_within")
+	root.Keys("schema name requests", "dependencies database database_listen replicas max_connections health login accept timeout_within limit_within recover_within")
 	r.Name, r.names = root.Get("name").Name(new([]string)), namesIn(root)
 	r.RecoverWithin = cmp.Or(root.Get("recover_within").Duration(time.Second, maxRecoverWithin), 90*time.Second)
-	r.readDependencies(root.Get("dependencies"), withLimits(root, Dependency{TimeoutWithin: 10 * time.Second, LimitWithin: 50}))
+	limits := withLimits(root, Dependency{TimeoutWithin: 10 * time.Second, LimitWithin: 50})
+	r.readRelay(root, limits)
+	r.readDependencies(root, limits)
+	if r.Relay != nil || !o.StandBy {
+		r.readDatabase(root)
+	}
 	if !o.StandBy {
 		r.readService(root, o)
 	}
@@ -104,7 +111,6 @@ func Parse(file, text string, o Options) (*Drill, error) {
 }
 
 func (r *reader) readService(root *yamlfile.Value, o Options) {
-	r.Database = r.postgres(root.Get("database"))
 	r.Health = r.url(root.Get("health"))
 	r.ready = map[string]bool{}
 	r.Login = r.steps(root.Get("login"), nil)
@@ -119,9 +125,12 @@ func withLimits(n *yamlfile.Value, d Dependency) Dependency {
 	return d
 }
 
-func (r *reader) readDependencies(n *yamlfile.Value, defaults Dependency) {
+func (r *reader) readDependencies(root *yamlfile.Value, defaults Dependency) {
 	var names []string
-	items := n.ListOf(1, maxDependencies)
+	items := root.Get("dependencies").ListOf(0, maxDependencies)
+	if len(items) == 0 && r.Relay == nil {
+		cmp.Or(root.Get("dependencies"), root).Fail("there is nothing to disturb; list one of the service's dependencies, or add database and database_listen")
+	}
 	for _, item := range items {
 		item.Keys("name listen", "reply upstream timeout_within limit_within")
 		if (item.Get("reply") == nil) == (item.Get("upstream") == nil) {
@@ -129,6 +138,9 @@ func (r *reader) readDependencies(n *yamlfile.Value, defaults Dependency) {
 		}
 		d := withLimits(item, defaults)
 		d.Name, d.Listen, d.Reply = item.Get("name").Name(&names), r.listen(item.Get("listen")), r.reply(item.Get("reply"))
+		if d.Name == DatabaseName && r.Relay != nil {
+			item.Get("name").Fail("with database_listen, the name %s is the database's; choose another", DatabaseName)
+		}
 		r.Dependencies = append(r.Dependencies, d)
 	}
 	for i, item := range items { // once every listener is known
@@ -148,7 +160,10 @@ func (r *reader) reply(n *yamlfile.Value) *Reply {
 
 func (r *reader) readAccept(n *yamlfile.Value, causes []string) {
 	dependencies := stats.Each(r.Dependencies, func(d Dependency) string { return d.Name })
-	for _, item := range n.ListOf(0, maxDependencies*len(causes)) {
+	if r.Database != nil && !slices.Contains(dependencies, DatabaseName) {
+		dependencies = append(dependencies, DatabaseName)
+	}
+	for _, item := range n.ListOf(0, (maxDependencies+1)*len(causes)) {
 		if item.Keys("cause dependency reason", ""); item.Err() != nil {
 			return
 		}

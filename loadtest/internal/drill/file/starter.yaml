@@ -7,6 +7,12 @@ name: shop
 # The service's PostgreSQL, as the service's own user. The drill reads only the list of sessions.
 # Without it, the drill cannot check transactions and connections.
 # database: "postgres://shop:${DB_PASSWORD}@127.0.0.1:5432/shop"
+# To make the database slow, hung and cut too, point the service's database URL at this port.
+# If it migrates while it starts, run this meanwhile: lab drill drill.yaml --stand-by
+# database_listen: 127.0.0.1:9543
+# How many copies of the service share that server in production, and its max_connections there.
+# replicas: 4
+# max_connections: 100
 
 # A route that answers at once and calls nothing, on the same port as the requests.
 # In Spring Boot: /livez, with management.endpoint.health.probes.add-additional-paths=true

@@ -11,8 +11,9 @@ import (
 
 // The charts of a drill, beside those that each request has in a lab too.
 const (
-	inFlightChart = "in flight"
-	callsChart    = "calls"
+	inFlightChart    = "in flight"
+	callsChart       = "calls"
+	connectionsChart = "connections"
 )
 
 // styles differ from a lab's, because a drill gives an answer no deadline.
@@ -23,6 +24,8 @@ var styles = []chart.Style{
 	{Name: "limit", Meaning: "the most calls that the service allowed", Class: "reference", Reference: true},
 	{Name: "calls in flight", Meaning: "sent, and not yet answered", Class: "typical", Index: 1},
 	{Name: "idle in transaction", Meaning: "database sessions that wait with a transaction open", Class: "waiting", Index: 2},
+	{Name: "connections", Meaning: "open at the relay, in use or not", Class: "reference", Reference: true},
+	{Name: "requests waiting", Meaning: "sent, and not yet answered", Class: "waiting", Index: 2},
 	{Name: "calls", Meaning: "sent by the service", Class: "typical", Index: 1},
 }
 
@@ -49,6 +52,9 @@ func describeChart(name string, drill *result.Drill, d result.DrillDependency) c
 	case name == inFlightChart:
 		about.Title, about.Unit = "Calls in flight to "+d.Name, "calls"
 		about.Caption = "The line stops rising when calls end, or when something runs out: a limit on the calls, the database pool, or the workers."
+	case name == connectionsChart:
+		about.Title, about.Unit = "Connections to the database, and the requests that need one", "count"
+		about.Caption = "A sound pool keeps the connections under its size however many requests wait, apart from a few that it gives up during a hang."
 	case name == callsChart:
 		about.Title, about.Unit = "Calls that reached "+d.Name+", and the requests that caused them", "per second"
 		about.Caption = "The requests come at a steady rate. If the calls rise when they fail, the service is retrying."

@@ -53,7 +53,7 @@ func HTML(w io.Writer, d *result.Drill, course string) error {
 	if err != nil {
 		return err
 	}
-	p := page{Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: summary(d), Scope: scope(d), Untold: merged(d.CannotTell)}
+	p := page{Drill: d, VerdictWords: render.VerdictWords(d.Verdict), Summary: summary(d), Scope: scope(d), Untold: merged(d.CannotTell), Measured: measured(d)}
 	all := slices.Concat(d.Findings, d.Accepted)
 	for i := range all {
 		f := newFinding(all, i, &lesson.Links{Contents: contents, Course: course})
@@ -61,9 +61,6 @@ func HTML(w io.Writer, d *result.Drill, course string) error {
 		p.Found = append(p.Found, f)
 	}
 	for _, dependency := range d.Dependencies {
-		if text := measured(dependency); text != "" {
-			p.Measured = append(p.Measured, text)
-		}
 		p.Whole = append(p.Whole, dependencyCharts{dependency.Name, timelineCharts(d, dependency)})
 	}
 	return pages.Write(w, render.Shell{Title: "Drill of " + d.Name + ": " + p.VerdictWords, Links: lesson.ReportLinks(course)}, "drill.html", p)

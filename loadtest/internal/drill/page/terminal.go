@@ -19,10 +19,8 @@ var verdictColors = map[string]text.Colors{result.DrillFindings: render.Red, str
 func Terminal(w io.Writer, d *result.Drill, width int, color bool) error {
 	s := render.NewScreen(width, color)
 	s.Prose("", "Drill: "+d.Name, render.Bold)
-	for _, dependency := range d.Dependencies {
-		if text := measured(dependency); text != "" {
-			s.Prose("", text, nil)
-		}
+	for _, text := range measured(d) {
+		s.Prose("", text, nil)
 	}
 	for i, f := range d.Findings {
 		s.Line("")

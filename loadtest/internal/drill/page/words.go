@@ -1,8 +1,10 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"headroom/loadtest/internal/render"
@@ -40,8 +42,42 @@ func scope(d *result.Drill) string {
 		strings.Join(tested, "; "), strings.Join(d.NotLookedFor, ", "))
 }
 
-// measured gives the limit and the timeout that were seen at a dependency, or "" if neither was.
-func measured(d result.DrillDependency) string {
+// measured has a paragraph for each dependency of which something was.
+func measured(d *result.Drill) []string {
+	all := append([]string{measuredAtDatabase(d.Database)}, stats.Each(d.Dependencies, measuredAt)...)
+	return stats.Filter(all, func(text string) bool { return text != "" })
+}
+
+func measuredAtDatabase(d *result.DrillDatabase) string {
+	if d == nil {
+		return ""
+	}
+	users := stats.Filter(d.Requests, func(use result.DrillDatabaseUse) bool { return use.RoundTrips > 0 })
+	text := "Measured at the database: "
+	if d.PoolSize != nil {
+		text += fmt.Sprintf("the pool's size is %d. ", *d.PoolSize)
+	}
+	if d.WaitMS != nil {
+		text += "A request waits " + render.Duration(d.WaitMS).String() + " for a connection. "
+	}
+	text += "Round trips of a request that is sent alone, with pings, BEGIN and COMMIT: " +
+		strings.Join(stats.Each(users, func(use result.DrillDatabaseUse) string { return fmt.Sprint(use.Name, " ", use.RoundTrips) }), ", ") + "."
+	if d.PoolSize == nil || len(users) == 0 {
+		return text
+	}
+	heaviest := slices.MaxFunc(users, func(a, b result.DrillDatabaseUse) int { return cmp.Compare(a.HoldMS, b.HoldMS) })
+	if heaviest.FullAtRate != nil {
+		text += fmt.Sprintf(" %s keeps a connection for %s, so the pool is full at %s of those a second, if nothing else runs out first.",
+			strconv.Quote(heaviest.Name), render.Duration(&heaviest.HoldMS), render.Rounded(*heaviest.FullAtRate))
+	}
+	if d.FullAtLatencyMS != nil {
+		text += fmt.Sprintf(" At the drill's %s requests a second, it is full once a round trip takes %s.", render.Rounded(d.Rate), render.Duration(d.FullAtLatencyMS))
+	}
+	return text
+}
+
+// measuredAt gives the limit and the timeout that were seen at a dependency, or "" if neither was.
+func measuredAt(d result.DrillDependency) string {
 	var seen []string
 	if d.Limit != nil {
 		seen = append(seen, fmt.Sprintf("calls in flight level off at %d", *d.Limit))

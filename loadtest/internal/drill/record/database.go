@@ -12,6 +12,13 @@ type Database struct {
 	Hidden, Trouble string
 	// Unseen counts the uses of it that may be in no sample, such as sessions that came and went.
 	Unseen int
+	// MaxConnections is the server's, and Reserved the part of it that an ordinary user cannot have.
+	// OwnLimit is that of the user or the database, or 0 if they have none.
+	MaxConnections, Reserved, OwnLimit int `json:",omitempty"`
+	// Full are the times at which the server had at most one connection left.
+	Full []Time `json:",omitempty"`
+	// Replicas and GivenMax are the file's replicas and max_connections, or 0.
+	Replicas, GivenMax int `json:",omitempty"`
 	// Samples are in order of time. They have only their time and their counts.
 	Samples []Sample
 }

@@ -15,6 +15,7 @@ import (
 type file struct {
 	Record
 	Exchanges, Samples [][]int
+	Connections, Trips [][]int `json:",omitempty"`
 	Programs           int
 	Calls              [][][]int
 	Routes             []string
@@ -99,6 +100,18 @@ func (f *file) code(reading bool) {
 		c.number(&x.Request)
 		c.number(&x.Status)
 		small(c, &x.Failure)
+	})
+	code(&f.Wire.Connections, &f.Connections, reading, func(c *coder, one *Connection) {
+		c.next(&one.Opened)
+		c.after(one.Opened, &one.Admitted)
+		c.after(one.Opened, &one.Ready)
+		c.after(one.Opened, &one.Closed)
+	})
+	code(&f.Wire.Trips, &f.Trips, reading, func(c *coder, trip *Trip) {
+		c.next(&trip.Sent)
+		c.after(trip.Sent, &trip.Ended)
+		c.number(&trip.Connection)
+		small(c, &trip.End)
 	})
 	for i, t := range f.Trials {
 		key := 0

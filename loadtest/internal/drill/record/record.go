@@ -17,7 +17,9 @@ type Record struct {
 	// Stalls are the stretches in which the sender was behind its schedule.
 	Stalls   []Span
 	Database Database
-	Trials   []*Trial
+	Wire     Wire `json:",omitzero"`
+	// Trials begin with that of the database, if the file has it relayed.
+	Trials []*Trial
 }
 
 // Request is one kind of request to the service.
@@ -43,6 +45,11 @@ type Trial struct {
 	LimitWithin                  int
 	// SkipErrors is true if the dependency was to be only slow and hung.
 	SkipErrors bool `json:",omitempty"`
+
+	// Relayed is true of the database's trial. Its Uses are empty, and its Calls are those to every stand-in.
+	Relayed bool `json:",omitempty"`
+	// Traces are the indexes of the exchanges that were sent alone, to count their round trips to the database.
+	Traces []int `json:",omitempty"`
 
 	// Uses and Rates have an entry for each request.
 	Uses  []Use
@@ -127,6 +134,8 @@ type Phase struct {
 	Delay time.Duration
 	// Probe is the index of the probe that a Retrying phase follows.
 	Probe int
+	// Request is the one that a Queued phase sends.
+	Request int `json:",omitempty"`
 
 	Recovery  Span
 	Recovered bool

@@ -37,6 +37,12 @@ SELECT coalesce(json_agg(s), '[]'), pg_backend_pid(), (
 	SELECT split_part(virtualxid, '/', 2) FROM pg_catalog.pg_locks WHERE pid = pg_backend_pid() AND locktype = 'virtualxid'
 ), (
 	SELECT coalesce(to_jsonb(d) -> 'sessions', '0') FROM pg_catalog.pg_stat_database d WHERE datname = current_database()
+), json_build_object(
+	'max', current_setting('max_connections')::int,
+	'reserved', current_setting('superuser_reserved_connections')::int + coalesce(current_setting('reserved_connections', true)::int, 0),
+	'used', (SELECT sum(numbackends) FROM pg_catalog.pg_stat_database),
+	'own_limit', (SELECT least(nullif(r.rolconnlimit, -1), nullif(d.datconnlimit, -1)) FROM pg_catalog.pg_roles r, pg_catalog.pg_database d
+		WHERE r.rolname = session_user AND d.datname = current_database() AND NOT r.rolsuper)
 ) FROM (
 	SELECT usename AS "user", application_name AS application,
 		CASE WHEN state IS NULL AND query = '<insufficient privilege>' THEN 'hidden'
@@ -72,7 +78,16 @@ type reading struct {
 	backend, transaction int
 	// opened counts the sessions that the database has ever had. It stays 0 before PostgreSQL 14.
 	opened int
+	server server
 }
+
+// server has the limits on connections, and how many all databases have now.
+type server struct {
+	Max, Reserved, Used int
+	OwnLimit            int `json:"own_limit"`
+}
+
+func (s server) free() int { return s.Max - s.Reserved - s.Used }
 
 func (w *Watcher) query(ctx context.Context) (found reading, err error) {
 	ctx, cancel := context.WithTimeout(ctx, within)
@@ -87,12 +102,12 @@ func (w *Watcher) query(ctx context.Context) (found reading, err error) {
 	if found.To = w.clock(); err != nil {
 		return found, err
 	}
-	selected := slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) == 1 && len(r.Rows[0]) == 4 })
+	selected := slices.IndexFunc(results, func(r *pgconn.Result) bool { return len(r.Rows) == 1 && len(r.Rows[0]) == 5 })
 	if selected < 0 {
 		return found, errors.New("pg_stat_activity gave no answer")
 	}
 	row := results[selected].Rows[0]
-	for i, into := range []any{&found.sessions, &found.backend, &found.transaction, &found.opened} {
+	for i, into := range []any{&found.sessions, &found.backend, &found.transaction, &found.opened, &found.server} {
 		err = errors.Join(err, json.Unmarshal(row[i], into))
 	}
 	// A pooler makes up the process id that it tells a client.

@@ -35,13 +35,14 @@ type Watcher struct {
 	done    chan struct{}
 
 	// reading guards the connection, and the programs that have been seen at work, in the order of that.
-	reading  sync.Mutex
-	conn     *pgconn.PgConn
-	working  []program
-	previous reading
+	reading sync.Mutex
+	conn    *pgconn.PgConn
+	working []program
 
 	mu  sync.Mutex
 	log record.Database
+	// latest is the last reading that succeeded.
+	latest reading
 }
 
 // A program is the sessions with one user and application name.
@@ -88,10 +89,14 @@ func (w *Watcher) Read(ctx context.Context) (record.Sample, error) {
 		}
 		return record.Sample{}, err
 	}
-	w.log.Unseen += unseenUses(w.previous, found)
-	w.previous = found
+	w.log.Unseen += unseenUses(w.latest, found)
+	w.latest = found
 	sample := w.summarise(found)
 	w.log.Pooled, w.log.Hidden = found.pooled, cmp.Or(blindSpot(found.sessions), w.log.Hidden)
+	w.log.MaxConnections, w.log.Reserved, w.log.OwnLimit = found.server.Max, found.server.Reserved, found.server.OwnLimit
+	if found.server.free() <= 1 {
+		w.log.Full = append(w.log.Full, sample.At)
+	}
 	if n := len(w.log.Samples); n == 0 || sample.At-w.log.Samples[n-1].At >= every/2 {
 		w.log.Samples = append(w.log.Samples, record.Sample{At: sample.At, Programs: sample.Programs, Waiting: sample.Waiting, Blocked: sample.Blocked})
 	}
@@ -164,8 +169,17 @@ func (w *Watcher) Log() record.Database {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	log := w.log
-	log.Samples, log.Hidden = slices.Clip(log.Samples), w.secrets.Hide(log.Hidden)
+	log.Samples, log.Full, log.Hidden = slices.Clip(log.Samples), slices.Clip(log.Full), w.secrets.Hide(log.Hidden)
 	return log
+}
+
+// Room says how many connections the server could spare at the latest reading. It keeps a tenth of them, and at
+// least 3, for others. known is false behind a pooler, which guards the server itself.
+func (w *Watcher) Room() (spare int, at record.Time, known bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	s := w.latest.server
+	return s.free() - max(3, s.Max/10), w.latest.From, !w.latest.pooled
 }
 
 // Stop returns when the connection is closed.

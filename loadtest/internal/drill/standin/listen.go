@@ -2,14 +2,12 @@ package standin
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"headroom/loadtest/internal/drill/reach"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -19,11 +17,8 @@ const releaseWithin = time.Second
 // Listen serves on the dependency's address. Its context must have ended before stop is called, which
 // returns when the port is free.
 func (s *StandIn) Listen() (address string, stop func(), _ error) {
-	listeners, err := listen(s.Dependency.Listen)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return "", nil, fmt.Errorf("dependency %s: another program already listens on %s. If that is lab drill --stand-by, stop it first. "+
-			"Otherwise give listen a free port, and point your service at that port", s.Name, s.Dependency.Listen)
-	} else if err != nil {
+	listeners, err := reach.Listen("listen", s.Dependency.Listen)
+	if err != nil {
 		return "", nil, fmt.Errorf("dependency %s: %w", s.Name, err)
 	}
 	// The log is discarded because its lines can quote a URL, with a secret in it.
@@ -46,18 +41,4 @@ func (s *StandIn) Listen() (address string, stop func(), _ error) {
 			s.upstream.transport.CloseIdleConnections()
 		}
 	}, nil
-}
-
-// listen takes localhost for both of its addresses, since some clients try only ::1 and some only 127.0.0.1.
-func listen(address string) ([]net.Listener, error) {
-	first, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	if host, port, _ := net.SplitHostPort(address); host == "localhost" {
-		if second, err := net.Listen("tcp", net.JoinHostPort("::1", port)); err == nil {
-			return []net.Listener{first, second}, nil
-		}
-	}
-	return []net.Listener{first}, nil
 }
