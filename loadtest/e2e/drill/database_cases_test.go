@@ -26,8 +26,6 @@ var (
 	pooledFastAPIThreads = python("uvicorn pooled_threads:app --no-access-log --port=")
 )
 
-var _ = databaseCases
-
 var databaseCases = slices.Concat(soundPools, largePools, databaseWaits, deadlocks, healthRoutes, databaseRecoveries)
 
 var soundPools = []drillCase{

@@ -97,7 +97,18 @@ func (w want) check(t *testing.T, recorded *record.Record, got *result.Drill) {
 	if measured := got.Dependencies[0].TimeoutMS; w.timeout > 0 && assert.NotNil(t, measured, "the timeout") {
 		assert.InEpsilon(t, w.timeout.Milliseconds(), *measured, 0.15, "the timeout")
 	}
-	if w.exitCode() == 0 && !w.slow {
+	if w.pool > 0 && assert.NotNil(t, got.Database.PoolSize, "the pool's size") {
+		assert.Equal(t, w.pool, *got.Database.PoolSize, "the pool's size")
+	}
+	for name, trips := range w.roundTrips {
+		i := slices.IndexFunc(got.Database.Requests, func(use result.DrillDatabaseUse) bool { return use.Name == name })
+		assert.Equal(t, trips, got.Database.Requests[i].RoundTrips, "the round trips of %s", name)
+	}
+	switch {
+	case w.exitCode() != 0 || w.slow:
+	case recorded.Trials[0].Relayed:
+		assert.LessOrEqual(t, recorded.Trials[len(recorded.Trials)-1].To, 3*time.Minute)
+	default:
 		assert.LessOrEqual(t, lengthWithoutBreakers(recorded), 2*time.Minute)
 	}
 }

@@ -35,7 +35,7 @@ var noDatabaseTimeout = cause{
 		case len(f.GaveUp) < 3:
 			return notDecided("Too few requests came to a full pool while the database hung. Raise the rate of %s.", t.Named(t.Users()...))
 		}
-		text := fmt.Sprintf("While the database hung, %s that came to a full pool ended, after %s at most.",
+		text := fmt.Sprintf("While the database hung, %s came after the first had taken its connections, and each ended within %s.",
 			counted(len(f.GaveUp), "request"), spoken(slices.Max(evidence.Latencies(f.GaveUp))))
 		if len(f.Overdue) > 0 {
 			text += fmt.Sprintf(" Note: %d still waited after %s, which is no more than the pool's %d connections. A statement that is under way has no timeout, as with many drivers.",

@@ -33,7 +33,7 @@ var unboundedPool = cause{
 		case w.Size == 0:
 			return notDecided("No statement reached the relay while requests were queued. %s", t.ending)
 		}
-		seen := fmt.Sprintf("With %d %s requests waiting, %s in use", w.Sent, t.Named(w.Request), counted(w.Size, "connection"))
+		seen := fmt.Sprintf("With %d %s requests waiting, the service had %s in use", w.Sent, t.Named(w.Request), counted(w.Size, "connection"))
 		if w.Kept > w.Size {
 			seen += fmt.Sprintf(", of %d that were open", w.Kept)
 		}

@@ -16,8 +16,8 @@ const (
 	greetingBytes = 200
 	// mostLoginTrips is more than TLS and SCRAM take together.
 	mostLoginTrips = 8
-	// A driver sets a new connection up with a few statements. A pool backs off if those fail, so they are spared.
-	setUpTrips = 3
+	// A driver sets a new connection up with a statement. A pool backs off if that fails, so it is spared.
+	setUpTrips = 1
 	// The first bytes of the records that TLS sends before it encrypts.
 	tlsChangeCipher, tlsHandshake = 0x14, 0x16
 )
