@@ -28,7 +28,9 @@ func (t *trial) withBodies(c cause, ruled ruling) ruling {
 // slowAnswers is what the result says was not looked for, unless it was at every dependency.
 func slowAnswers(r *record.Record) []string {
 	const text = "answers that are sent slowly"
-	missed := stats.Filter(r.Trials, func(t *record.Trial) bool { return len(t.Phases) == 0 || !evidence.Of(r, t).SentSlowly() })
+	missed := stats.Filter(r.Trials, func(t *record.Trial) bool {
+		return !t.Relayed && (len(t.Phases) == 0 || !evidence.Of(r, t).SentSlowly())
+	})
 	switch len(missed) {
 	case 0:
 		return nil
