@@ -19,13 +19,8 @@ const lastCall = time.Second
 // that is a lost connection and an unknown outcome. So first the port closes, and each connection
 // gets an answer that tells its client not to use it again.
 func (s *Server) drain(port net.Listener) error {
-	timeout := s.config.ShutdownTimeout
-	for _, own := range s.limits {
-		timeout = max(timeout, own.Deadline) // or every deployment would cut the streams
-	}
+	began, timeout := time.Now(), s.config.ShutdownTimeout
 	slog.Info("draining")
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
 	s.draining.Store(true)
 	_ = port.Close() // fails only if serving has failed, which Serve reports
 	for end := time.Now().Add(min(lastCall, timeout/2)); time.Now().Before(end); {
@@ -34,6 +29,13 @@ func (s *Server) drain(port net.Listener) error {
 			break
 		}
 	}
+	for _, own := range s.limits {
+		if own.running.Load() > 0 {
+			timeout = max(timeout, own.Deadline) // or every deployment would cut the streams
+		}
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), began.Add(timeout))
+	defer cancel()
 	if err := s.HTTP.Shutdown(ctx); err != nil && ctx.Err() != nil {
 		return errors.Join(fmt.Errorf("requests were still running %v after the signal: %w", timeout.Round(time.Millisecond), err), s.HTTP.Close())
 	}

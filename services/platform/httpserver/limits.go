@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -23,6 +24,12 @@ type Limits struct {
 
 type route struct{ method, path string }
 
+// limitedRoute counts its requests, so that its deadline lengthens a shutdown only while it has any.
+type limitedRoute struct {
+	Limits
+	running *atomic.Int64
+}
+
 type bodyLimitKey struct{}
 
 // Route adds a route to Public that has limits of its own, as a stream or an upload needs. They are
@@ -34,9 +41,10 @@ func (s *Server) Route(method, path string, limits Limits, handlers ...gin.Handl
 	}
 	group := s.Public.Group(path) // which spells the path as FullPath will
 	group.Handle(method, "", handlers...)
-	s.limits[route{method, group.BasePath()}] = limits
+	own := limitedRoute{limits, new(atomic.Int64)}
+	s.limits[route{method, group.BasePath()}] = own
 	if method == http.MethodGet {
-		s.limits[route{http.MethodHead, group.BasePath()}] = limits
+		s.limits[route{http.MethodHead, group.BasePath()}] = own
 	}
 }
 
@@ -54,6 +62,10 @@ func (s *Server) WithLimits(c *gin.Context, usual time.Duration) (context.Contex
 		r.Body = http.MaxBytesReader(c.Writer, r.Body, limits.BodyBytes) // for a handler that reads it without ReadBody
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
+	if limits.running != nil {
+		limits.running.Add(1)
+		context.AfterFunc(ctx, func() { limits.running.Add(-1) })
+	}
 	return ctx, cancel, nil
 }
 

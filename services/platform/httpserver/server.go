@@ -39,7 +39,7 @@ type Server struct {
 	config    Config
 	telemetry *telemetry.Telemetry
 	observer  *observer
-	limits    map[route]Limits
+	limits    map[route]limitedRoute
 	open      atomic.Int64 // connections to the public port
 	draining  atomic.Bool
 }
@@ -57,7 +57,7 @@ func New(service string, c Config, tel *telemetry.Telemetry, settings Settings) 
 	if err != nil {
 		return nil, fmt.Errorf("register request metrics: %w", err)
 	}
-	s := &Server{Gates: gates, config: c, telemetry: tel, observer: observer, limits: map[route]Limits{}}
+	s := &Server{Gates: gates, config: c, telemetry: tel, observer: observer, limits: map[route]limitedRoute{}}
 	s.Public = s.NewRouter(s.admit)
 	s.Admin = newAdmin(tel.Metrics, settings)
 	s.HTTP = newHTTPServer(c)

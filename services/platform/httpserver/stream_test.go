@@ -156,3 +156,18 @@ func TestAStreamOutlastsTheOtherTimeoutsAndShutdownWaitsForIt(t *testing.T) {
 	assert.NoError(t, err)
 	assert.Equal(t, "last\n", string(rest))
 }
+
+func TestARouteWithNoRequestDoesNotLengthenShutdown(t *testing.T) {
+	s := newServer(t, Config{Deadline: time.Hour, ShutdownTimeout: 100 * time.Millisecond})
+	s.Route(http.MethodPost, "/events", Limits{Deadline: time.Hour}, ok)
+	s.Public.GET("/stuck", func(c *gin.Context) {
+		c.Writer.Flush()
+		<-c.Request.Context().Done()
+	})
+	addr, stop := serving(t, s)
+
+	response, err := http.Get("http://" + addr + "/stuck")
+	require.NoError(t, err)
+	defer response.Body.Close()
+	assert.ErrorContains(t, stop(), "still running 100ms after the signal")
+}
