@@ -195,6 +195,34 @@ paths:
         "503": { $ref: "#/components/responses/Shed" }
         "504": { $ref: "#/components/responses/TimedOut" }
 
+  /api/orders/{id}/explanation:
+    parameters:
+      - $ref: "#/components/parameters/OrderID"
+      - $ref: "#/components/parameters/Timeout"
+    post:
+      operationId: explainOrder
+      summary: Stream an explanation of an order, and save it
+      description: Its deadline is `explanation.deadline`. A body is ignored.
+      security:
+        - bearer: []
+        - {}
+      responses:
+        "200":
+          description: >-
+            Server-sent events, each with one line of JSON: `{"text":"Order "}` for each word, and then
+            `{"done":true,"order_id":1}` once the text is saved. After a failure the connection is broken off.
+          content:
+            text/event-stream: {}
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NoSuchOrder" }
+        "408": { $ref: "#/components/responses/SlowBody" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "502": { $ref: "#/components/responses/DependencyFailed" }
+        "503": { $ref: "#/components/responses/Shed" }
+        "504": { $ref: "#/components/responses/TimedOut" }
+
   /api/sessions:
     servers:
       - { url: "http://127.0.0.1:8081", description: auth }

@@ -13,5 +13,6 @@ var Tree embed.FS
 //go:embed order/internal/broken/checkout_*.go order/internal/checkout/checkout_split_tx.go
 //go:embed order/internal/broken/lookup_locked.go order/internal/broken/lookup_narrow.go order/internal/sessions/lookup_single_flight.go
 //go:embed order/internal/handoff/handoff*.go order/internal/receipt/device_*.go
+//go:embed order/internal/broken/explain_held.go order/internal/explain/explain_released.go
 //go:embed tools/internal/crm/token_in_lock.go tools/internal/crm/token_single_flight.go
 var Source embed.FS

@@ -33,6 +33,7 @@ var Recipes = []Recipe{
 	{"recipes/scopedrelease", "A connection that always goes back"},
 	{"recipes/priority", "Shed the least important requests first"},
 	{"recipes/adaptivelimit", "An adaptive limit"},
+	{"recipes/streaming", "Stream with no connection held"},
 	{"recipes/config/noworkers", "No worker pool, and a limit on payment"},
 	{"recipes/config/twopools", "The workers and the connection pool"},
 	{"recipes/config/acceptqueue", "The limits before the handler"},

@@ -105,7 +105,7 @@ function classify(request, { status, body }) {
   if (status === 503) return 'shed';
   if (status === 202) return 'pending';
   if (status !== request.status) return 'failed';
-  const answer = JSON.parse(String(body));
+  const answer = (request.parse || JSON.parse)(String(body));
   if (request.isShed?.(answer)) return 'shed';
   return request.isRight(answer) ? 'good' : 'failed';
 }

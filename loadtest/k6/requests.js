@@ -7,6 +7,7 @@ import { tools } from './tools.js';
  * @property {string} path
  * @property {number} status The status of a right answer.
  * @property {(body: any) => boolean} isRight Judges the parsed body of such an answer.
+ * @property {(text: string) => any} [parse] For an answer that is not one JSON document.
  * @property {object} [body]
  * @property {boolean} [signedIn]
  * @property {'order' | 'auth' | 'tools'} [service] Order, unless given.
@@ -16,6 +17,15 @@ import { tools } from './tools.js';
 
 const PRODUCTS = 1000;
 const SAMPLE_ORDERS = 100;
+
+/**
+ * Parses server-sent events that each have one line of JSON.
+ * @param {string} text
+ * @returns {any[]}
+ */
+function events(text) {
+  return text.trimEnd().split('\n\n').map((event) => JSON.parse(event.replace(/^data: /, '')));
+}
 
 /**
  * Each kind builds its nth request. Going round the products keeps checkouts off each other's rows.
@@ -71,6 +81,18 @@ export const requests = {
       path: `/api/orders/${id}/receipt`,
       status: 200,
       isRight: ({ order, digest }) => order.id === id && digest.length === 64,
+    };
+  },
+
+  explanation(n) {
+    const id = 1 + (n % SAMPLE_ORDERS);
+    return {
+      method: 'POST',
+      path: `/api/orders/${id}/explanation`,
+      status: 200,
+      parse: events,
+      // The status is sent with the first word, so only the last event shows that the answer is whole.
+      isRight: (all) => all.length > 1 && all[all.length - 1].done === true && all[all.length - 1].order_id === id,
     };
   },
 

@@ -8,6 +8,7 @@ import (
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
 	"headroom/services/order/internal/dependencies"
+	"headroom/services/order/internal/explain"
 	"headroom/services/order/internal/priority"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
@@ -36,7 +37,7 @@ func Gates() []gate.Spec {
 	for _, row := range dependencies.Table {
 		gates = append(gates, outbound.Gate(row.Name))
 	}
-	return append(gates, summary.Gate, outboundGate, executorGate, sessionsGate, nativeGate, carriersGate)
+	return append(gates, summary.Gate, explain.Gate, outboundGate, executorGate, sessionsGate, nativeGate, carriersGate)
 }
 
 // Config is the service's settings: the reference's, and those that choose a variant or inject a
@@ -50,6 +51,7 @@ type Config struct {
 	checkoutMode, sessionsMode, handoffMode string
 	reconcile, admitSummaries               bool
 	receipt                                 receipt.Config
+	explanation                             explain.Config
 	priority                                priority.Config
 	deviceLatency                           time.Duration
 	executor, outbound                      gate.Config
@@ -71,6 +73,7 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	d.Bool(&c.admitSummaries, "summary.admission", true, "Run only as many summaries at once as the smallest of their three bulkheads has permits.")
 	c.adaptive.Declare(d.Under("payment.adaptive"))
 	c.priority.Declare(d.Under("priority"))
+	c.explanation.Declare(d.Under("explanation"))
 	c.receipt.Declare(d.Under("receipt"))
 	d.Duration(&c.deviceLatency, "fault.device_latency", 20*time.Millisecond, 0, time.Minute, "Time that the device behind receipts takes.")
 

@@ -10,7 +10,9 @@ import (
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livepool"
 	"headroom/services/labkit/liveserver"
+	"headroom/services/order/internal/explain"
 	"headroom/services/order/internal/service"
+	"headroom/services/platform/dbpool"
 	"headroom/services/platform/deadline"
 	"headroom/services/platform/gate"
 	"headroom/services/platform/httpserver"
@@ -39,6 +41,9 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 		return err
 	}
 	if err := migrateAndSeed(ctx, c.pool.Config); err != nil {
+		return err
+	}
+	if err := dbpool.Migrate(ctx, "order_explanations", c.pool.Config, explain.Migrations); err != nil {
 		return err
 	}
 	db, err := livepool.New("order", c.pool, srv.Gates)
@@ -76,6 +81,8 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 		Shipping: clients["shipping"].Current(), Loyalty: clients["loyalty"].Current(),
 	}
 	replace(parts, srv.Gates)
-	newAPI(db, parts, v).register(srv.Public)
+	routes := newAPI(db, parts, v)
+	routes.register(srv.Public)
+	routes.registerExplanations(srv.Server)
 	return srv.Run(ctx, reconcilerJobs(live, parts.Reconciler)...)
 }

@@ -11,6 +11,7 @@ import (
 	"headroom/services/labkit/livegate"
 	"headroom/services/order/internal/broken"
 	"headroom/services/order/internal/checkout"
+	"headroom/services/order/internal/explain"
 	"headroom/services/order/internal/handoff"
 	"headroom/services/order/internal/receipt"
 	"headroom/services/order/internal/service"
@@ -21,22 +22,26 @@ import (
 // variants holds every implementation of each part, and picks by the live settings. The first of each
 // is the default.
 type variants struct {
-	config    func() *Config
-	checkouts map[string]checkout.Checkout
-	finders   atomic.Pointer[map[string]sessions.Finder]
-	devices   map[string]receipt.Device
-	handoffs  map[string]handoff.Handoff
+	config     func() *Config
+	checkouts  map[string]checkout.Checkout
+	finders    atomic.Pointer[map[string]sessions.Finder]
+	devices    map[string]receipt.Device
+	handoffs   map[string]handoff.Handoff
+	explainers map[string]explain.Explainer
 }
 
 func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, shop *service.Service) *variants {
 	threads, carriers, executor := livegate.New(gates.Add(nativeGate)), livegate.New(gates.Add(carriersGate)), livegate.New(gates.Add(executorGate))
+	streams := livegate.New(gates.Add(explain.Gate))
 	live.Watch(func(c Config) {
+		streams.Configure(c.explanation.Streams)
 		threads.Configure(c.receipt.Threads)
 		carriers.Configure(c.receipt.Carriers)
 		executor.Configure(c.executor)
 	})
 	latency := func() time.Duration { return live.Get().deviceLatency }
 	native := func() error { return fault.BlockThread(latency()) }
+	model := explain.Model{Client: shop.Clients["shipping"]}
 
 	v := &variants{
 		config: live.Get,
@@ -51,6 +56,10 @@ func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, shop *serv
 			"native": receipt.Native{Threads: threads, Call: native},
 			"parked": receipt.Parked{Latency: latency},
 			"pinned": receipt.Pinned{Carriers: carriers, Call: native},
+		},
+		explainers: map[string]explain.Explainer{
+			"released": explain.Released{DB: shop.DB, Model: model, Streams: streams},
+			"held":     broken.Held{DB: shop.DB, Model: model},
 		},
 		handoffs: map[string]handoff.Handoff{
 			"inline": handoff.Inline{},
@@ -86,6 +95,7 @@ func (v *variants) followSessions(live *liveconfig.Live[Config], gates *gate.Reg
 func (v *variants) checkout() checkout.Checkout  { return v.checkouts[v.config().checkoutMode] }
 func (v *variants) sessions() sessions.Finder    { return (*v.finders.Load())[v.config().sessionsMode] }
 func (v *variants) device() receipt.Device       { return v.devices[v.config().receipt.Mode] }
+func (v *variants) explainer() explain.Explainer { return v.explainers[v.config().explanation.Mode] }
 func (v *variants) handOff(c *gin.Context) error { return v.handoffs[v.config().handoffMode].Run(c) }
 
 func (v *variants) mount(c *gin.Context) error {

@@ -5,6 +5,8 @@ import "github.com/grafana/grafana-foundation-sdk/go/common"
 func database() board {
 	const (
 		pool         = `{resource="db"}`
+		orderPool    = `{service="order", resource="db"}`
+		streams      = `{service="order", resource="streams"}`
 		transactions = "headroom_pg_database_transactions_total"
 	)
 	statementTime := rate("statement", "headroom_pg_statement_seconds_total")
@@ -49,6 +51,18 @@ func database() board {
 				line{legend: "sessions waiting for a lock", expr: current("job", "headroom_pg_activity_lock_waiters"), style: style{color("red")}},
 				line{legend: "order's pool limit", expr: current("service", `headroom_gate_limit{service="order", resource="db"}`), style: style{color("green"), dashed}},
 				line{legend: "oldest transaction", expr: worst("job", "headroom_pg_activity_oldest_transaction_seconds"), style: style{
+					color("blue"),
+					{Id: "unit", Value: seconds},
+					{Id: "custom.axisPlacement", Value: common.AxisPlacementRight},
+				}})),
+		across(8,
+			chart("Connections and streams", count,
+				"Streams should be open with almost no connection in use. If the pool is full while its oldest hold, on the right axis, "+
+					"is as long as an answer, the streams are keeping their connections. Only streams that pass the gate streams are counted.",
+				line{legend: "connections in use", expr: peak("service", "headroom_gate_in_use_peak"+orderPool), style: style{color("red")}},
+				line{legend: "streams open", expr: peak("service", "headroom_gate_in_use_peak"+streams), style: style{color("green")}},
+				line{legend: "limit on streams", expr: current("service", "headroom_gate_limit"+streams), style: style{color("green"), dashed}},
+				line{legend: "oldest hold of a connection", expr: worst("service", "headroom_gate_oldest_holder_seconds"+orderPool), style: style{
 					color("blue"),
 					{Id: "unit", Value: seconds},
 					{Id: "custom.axisPlacement", Value: common.AxisPlacementRight},

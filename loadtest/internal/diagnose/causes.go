@@ -15,6 +15,7 @@ var (
 	Healthy            = Cause{"healthy", "Requests succeed, and nothing has run out", ""}
 	CannotTell         = Cause{"cannot_tell", "What it could see shows neither health nor a cause", ""}
 	CallInTransaction  = Cause{"call_in_transaction", "Connections are held while a dependency is called", "tx-scope"}
+	HeldByStream       = Cause{"held_by_stream", "Connections are held while an answer is streamed", "streaming"}
 	PoolDeadlock       = Cause{"pool_deadlock", "Those who hold a connection wait for another", "pool-deadlock"}
 	LockContention     = Cause{"lock_contention", "Connections wait for a row lock", "pool-size"}
 	LockQueue          = Cause{"lock_queue", "Queries queue for a table's lock, behind one long transaction", "migration-lock"}
@@ -35,9 +36,9 @@ var (
 )
 
 // Causes lists them all.
-var Causes = slices.Concat([]Cause{Healthy, CannotTell}, Faults, []Cause{TooLittleHeadroom})
+var Causes = slices.Concat([]Cause{Healthy, CannotTell}, Faults, []Cause{HeldByStream, TooLittleHeadroom})
 
-// Faults lists the causes that a guess at a mystery may name. A mystery's load has no bursts.
+// Faults lists the causes that a guess at a mystery may name. A mystery's load has no bursts or streamed answers.
 var Faults = []Cause{
 	CallInTransaction, PoolDeadlock, LockContention, LockQueue, PoolTooSmall, CallUnderLock, TooFewWorkers, ConnectionLimit,
 	SharedLimit, SlowDependency, ProviderOverloaded, RetryStorm, HungDependency, FailingDependency, CPUSaturated, BlockedThreads, ServiceDown,

@@ -60,6 +60,8 @@ func TestEverySaturationLabIsDiagnosedFromItsRecording(t *testing.T) {
 		"replicas tripled":       "payment provider_overloaded",
 		"bursts random":          "payment too_little_headroom",
 		"bursts spare":           "healthy",
+		"streaming held":         "db held_by_stream",
+		"streaming released":     "healthy",
 		"rush-hour workers":      "workers too_few_workers",
 		"rush-hour open-loop":    "workers too_few_workers",
 	} {

@@ -67,6 +67,12 @@ func (s stack) explainPool(g result.ObservedGate) (Cause, []string) {
 	if n := s.goroutines(wantsSecondConnection); n >= most*g.Limit || g.Inside[g.Resource] >= most {
 		return PoolDeadlock, []string{idle, "The requests that hold them are waiting for a second connection"}
 	}
+	if n := s.goroutines(streamsWithConnection); n >= most*g.Limit {
+		return HeldByStream, []string{
+			fmt.Sprintf("%.0f of the requests that hold them are waiting for the next piece of a streamed answer", n),
+			fmt.Sprintf("One connection has been held for %.0f ms", g.OldestMS),
+		}
+	}
 	if inner, ok := s.innermost(g); ok && kind(inner) == gate.Dependency {
 		return CallInTransaction, []string{idle, fmt.Sprintf("A connection is held for %.0f ms, as a mean over all kinds of request, and %s of that time is spent waiting for %s",
 			g.HoldMS, percent(g.Inside[inner.Resource]), inner.Resource)}

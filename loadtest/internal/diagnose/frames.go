@@ -10,12 +10,18 @@ var (
 	lending = []string{"connpool.(*Pool).lend", "dbpool.(*Pool).lend", "dbpool.(*Pool).Use"}
 	// sending is on it during a call to a dependency.
 	sending = []string{"outbound.(*Permit).Send"}
+	// streaming is on it while it waits for the next piece of a dependency's answer.
+	streaming = []string{"outbound.(*Stream).Read"}
 )
 
 func wantsSecondConnection(at result.Stack) bool { return frames(at, lending) > 1 }
 
 func callsWithConnection(at result.Stack) bool {
 	return frames(at, lending) > 0 && frames(at, sending) > 0
+}
+
+func streamsWithConnection(at result.Stack) bool {
+	return frames(at, lending) > 0 && frames(at, streaming) > 0
 }
 
 func frames(at result.Stack, names []string) (n int) {

@@ -3,6 +3,7 @@ package diagnose_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -112,17 +113,21 @@ func TestARunningStackHasTheGatesAndFunctionsThatADiagnosisReads(t *testing.T) {
 	diagnosed := func(want string) func(*assert.CollectT, result.Observation) {
 		return func(t *assert.CollectT, o result.Observation) { assert.Equal(t, want, short(diagnose.Of(o)), o.Stacks) }
 	}
-	askForReceipt := func(ctx context.Context, _ int) {
-		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprintf("%s/api/orders/%d/receipt", running.Services["order"].URL, id), nil)
-		request.Header.Set("Authorization", "Bearer "+tokens[0])
-		if response, err := http.DefaultClient.Do(request); err == nil {
-			_ = response.Body.Close()
+	askFor := func(method, part string) func(context.Context, int) {
+		return func(ctx context.Context, _ int) {
+			request, _ := http.NewRequestWithContext(ctx, method, fmt.Sprintf("%s/api/orders/%d/%s", running.Services["order"].URL, id, part), nil)
+			request.Header.Set("Authorization", "Bearer "+tokens[0])
+			if response, err := http.DefaultClient.Do(request); err == nil {
+				_, _ = io.Copy(io.Discard, response.Body)
+				_ = response.Body.Close()
+			}
 		}
 	}
 
-	finds(map[string]string{"order.fault.device_latency": "500ms"}, askForReceipt, func(t *assert.CollectT, o result.Observation) {
+	finds(map[string]string{"order.fault.device_latency": "500ms"}, askFor(http.MethodGet, "receipt"), func(t *assert.CollectT, o result.Observation) {
 		assert.True(t, slices.ContainsFunc(o.Stacks, func(at result.Stack) bool { return at.Calls("receipt.Stamp") > 0 }), o.Stacks)
 	})
+	finds(map[string]string{"order.explanation.mode": "held"}, askFor(http.MethodPost, "explanation"), diagnosed("db held_by_stream"))
 	finds(map[string]string{"order.checkout.mode": "second_connection"}, buy, diagnosed("db pool_deadlock"))
 	finds(map[string]string{"order.checkout.mode": "one_tx", "payment.latency": "500ms"}, buy, diagnosed("db call_in_transaction"))
 }

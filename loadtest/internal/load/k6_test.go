@@ -178,3 +178,13 @@ func TestK6ReportsThatItWasStopped(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 	assert.True(t, slices.ContainsFunc(stalls, func(s load.Stall) bool { return s.Length >= time.Second/2 }))
 }
+
+func TestOnlyAWholeStreamedAnswerIsGood(t *testing.T) {
+	for outcome, last := range map[load.Outcome]string{load.Good: `{"done":true,"order_id":%s}`, load.Failed: `{"text":"%s"}`} {
+		counts := outcomes(t, patient, func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, "data: {\"text\":\"Order \"}\n\ndata: "+last+"\n\n", strings.Split(r.URL.Path, "/")[3])
+		}, spec.Stream{Name: "questions", Request: "explanation", Deadline: time.Minute})
+		assert.Len(t, counts["questions"], 1, last)
+		assert.Positive(t, counts["questions"][outcome], last)
+	}
+}

@@ -133,6 +133,7 @@ var otherFaults = []struct{ setting, harm string }{
 	{"order.sessions.mode=narrow", "When a session expires, every request that needs it calls auth at the same time."},
 	{"order.handoff.mode=wait", "Requests wait for a second, small pool of threads."},
 	{"order.handoff.mode=detach", "Work waits for a second, small pool of threads, even after its client has left."},
+	{"order.explanation.mode=held", "A streamed answer keeps its connection, so a few customers fill the pool."},
 }
 
 // remedy judges the settings alone. Whether the change is enough is a matter of measurement.

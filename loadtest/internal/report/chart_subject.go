@@ -105,6 +105,7 @@ var gateWords = map[string]string{
 	"outbound":    "Calls to all other services",
 	"shared":      "Calls to all tools",
 	"carriers":    "Carrier threads",
+	"streams":     "Streamed answers",
 	"native":      "Calls that block a thread",
 }
 

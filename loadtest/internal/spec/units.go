@@ -87,7 +87,7 @@ func GateUnit(gate string) string {
 		return "connections"
 	case "carriers", "executor":
 		return "threads"
-	case "workers", "sessions", "summary", "cpu":
+	case "workers", "sessions", "streams", "summary", "cpu":
 		if service == "order" || service == "auth" || service == "tools" {
 			return "requests"
 		}

@@ -20,6 +20,7 @@ var Kinds = map[string]Kind{
 	"hot_checkout": {Calls: 1},
 	"signed_read":  {Calls: 1},
 	"receipt":      {},
+	"explanation":  {Calls: 1},
 	"login":        {Service: "auth"},
 	"introspect":   {Service: "auth"},
 

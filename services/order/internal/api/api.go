@@ -122,7 +122,7 @@ func (a API) read(c *gin.Context) error {
 
 // Find returns the order that the path names, if it is a sample or the caller's own.
 func (a API) Find(c *gin.Context) (order store.Order, _ error) {
-	id, userID, err := a.target(c)
+	id, userID, err := a.Target(c)
 	if err != nil {
 		return order, err
 	}
@@ -134,7 +134,7 @@ func (a API) Find(c *gin.Context) (order store.Order, _ error) {
 }
 
 func (a API) summarise(c *gin.Context) error {
-	id, userID, err := a.target(c)
+	id, userID, err := a.Target(c)
 	if err != nil {
 		return err
 	}
@@ -146,8 +146,8 @@ func (a API) summarise(c *gin.Context) error {
 	return nil
 }
 
-// target returns the order that is asked for and who asks. Without a token that is nobody, user 0.
-func (a API) target(c *gin.Context) (id, userID int64, err error) {
+// Target returns the order that is asked for and who asks. Without a token that is nobody, user 0.
+func (a API) Target(c *gin.Context) (id, userID int64, err error) {
 	if id, err = strconv.ParseInt(c.Param("id"), 10, 64); err != nil {
 		return 0, 0, fmt.Errorf("%w: an id is a whole number, not %.40q", store.ErrNotFound, c.Param("id"))
 	}
