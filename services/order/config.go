@@ -65,7 +65,7 @@ func (c *Config) Declare(d envconfig.Declarer) {
 	c.dependencies = dependencies.Table.Declare(d)
 	c.shop.Declare(d)
 
-	d.Choice(&c.checkoutMode, "checkout.mode", []string{"split_tx", "one_tx", "second_connection", "cancel_unknown", "retry_unkeyed"},
+	d.Choice(&c.checkoutMode, "checkout.mode", []string{"split_tx", "one_tx", "second_connection", "cancel_unknown", "retry_unkeyed", leakingMode},
 		"How checkout is done. All but split_tx are broken on purpose.")
 	d.Bool(&c.reconcile, "reconcile.enabled", true, "Finish pending orders. Without it, a crash or a lost reply leaves them for ever.")
 	d.Choice(&c.sessionsMode, "sessions.mode", []string{"single_flight", "locked", "narrow"},

@@ -58,6 +58,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 	live.Watch(func(c Config) {
 		srv.Configure(c.server)
 		db.Configure(c.pool)
+		db.KeepLeaks(c.checkoutMode == leakingMode)
 	})
 
 	resources, clients, err := liveResources(live, db, srv.Gates)
@@ -73,7 +74,7 @@ func run(ctx context.Context, live *liveconfig.Live[Config], replace func(*Parts
 	if err != nil {
 		return err
 	}
-	v := newVariants(live, srv.Gates, shop)
+	v := newVariants(live, srv.Gates, db, shop)
 	parts := &Parts{
 		Checkout: v.checkout, Sessions: v.sessions, Summaries: shop.API.Summaries, Reconciler: shop.Reconciler,
 		DB: db.Current(), Payments: shop.Payments, SessionTTL: c.shop.Sessions.TTL,

@@ -9,6 +9,7 @@ import (
 	"headroom/services/labkit/fault"
 	"headroom/services/labkit/liveconfig"
 	"headroom/services/labkit/livegate"
+	"headroom/services/labkit/livepool"
 	"headroom/services/order/internal/broken"
 	"headroom/services/order/internal/checkout"
 	"headroom/services/order/internal/explain"
@@ -30,7 +31,7 @@ type variants struct {
 	explainers map[string]explain.Explainer
 }
 
-func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, shop *service.Service) *variants {
+func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, db *livepool.Pool, shop *service.Service) *variants {
 	threads, carriers, executor := livegate.New(gates.Add(nativeGate)), livegate.New(gates.Add(carriersGate)), livegate.New(gates.Add(executorGate))
 	streams := livegate.New(gates.Add(explain.Gate))
 	live.Watch(func(c Config) {
@@ -51,6 +52,7 @@ func newVariants(live *liveconfig.Live[Config], gates *gate.Registry, shop *serv
 			"second_connection": broken.SecondConnection{DB: shop.DB, Payments: shop.Payments},
 			"cancel_unknown":    broken.CancelUnknown{DB: shop.DB, Payments: shop.Payments},
 			"retry_unkeyed":     broken.RetryUnkeyed{DB: shop.DB, Payments: shop.Payments},
+			leakingMode:         leaking{db: db, payments: shop.Payments},
 		},
 		devices: map[string]receipt.Device{
 			"native": receipt.Native{Threads: threads, Call: native},

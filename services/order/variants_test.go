@@ -29,7 +29,7 @@ func TestAPatchAppliesToTheCachedSessionsAndKeepsThem(t *testing.T) {
 		}
 		cache, err := sessions.NewCache(live.Get().shop.Sessions, load, load)
 		require.NoError(t, err)
-		v := newVariants(live, gates, &service.Service{Users: cache})
+		v := newVariants(live, gates, nil, &service.Service{Users: cache})
 
 		for _, step := range []struct {
 			setting, value string

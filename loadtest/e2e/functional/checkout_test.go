@@ -50,6 +50,9 @@ func TestEveryCheckoutMode(t *testing.T) {
 				s.run("a request shed by the pool writes nothing and keeps its key", shedByPool)
 				s.run("patches under load lose no request", patchesUnderLoad)
 			}
+			if mode == "no_release" {
+				s.run("SIGTERM stops a service whose pool has leaked", stopsAfterALeak)
+			}
 			if mode == "cancel_unknown" || mode == "retry_unkeyed" {
 				lostReplyLosesMoney(t, s, mode)
 				return

@@ -56,6 +56,16 @@ func database() board {
 					{Id: "custom.axisPlacement", Value: common.AxisPlacementRight},
 				}})),
 		across(8,
+			chart("Leaked connections", count,
+				"In use rises in steps and never falls, and the oldest hold, on the right axis, grows by a second every second. "+
+					"Requests have then ended and kept their connections. The leak report, in the log and at /debug/leaks, names the line.",
+				line{legend: "{{service}} in use", expr: current("service", "headroom_gate_in_use"+pool)},
+				line{legend: "{{service}} leak reports since the start", expr: current("service", "headroom_pool_leaks_total"), style: style{dashed}},
+				line{legend: "{{service}} oldest hold", expr: worst("service", "headroom_gate_oldest_holder_seconds"+pool), style: style{
+					{Id: "unit", Value: seconds},
+					{Id: "custom.axisPlacement", Value: common.AxisPlacementRight},
+				}})),
+		across(8,
 			chart("Connections and streams", count,
 				"Streams should be open with almost no connection in use. If the pool is full while its oldest hold, on the right axis, "+
 					"is as long as an answer, the streams are keeping their connections. Only streams that pass the gate streams are counted.",

@@ -17,6 +17,7 @@ var (
 	CallInTransaction  = Cause{"call_in_transaction", "Connections are held while a dependency is called", "tx-scope"}
 	HeldByStream       = Cause{"held_by_stream", "Connections are held while an answer is streamed", "streaming"}
 	PoolDeadlock       = Cause{"pool_deadlock", "Those who hold a connection wait for another", "pool-deadlock"}
+	ConnectionLeak     = Cause{"connection_leak", "Requests have ended and kept their connections", "leak"}
 	LockContention     = Cause{"lock_contention", "Connections wait for a row lock", "pool-size"}
 	LockQueue          = Cause{"lock_queue", "Queries queue for a table's lock, behind one long transaction", "migration-lock"}
 	PoolTooSmall       = Cause{"pool_too_small", "The queries need more connections than there are", "two-pools"}
@@ -36,9 +37,9 @@ var (
 )
 
 // Causes lists them all.
-var Causes = slices.Concat([]Cause{Healthy, CannotTell}, Faults, []Cause{HeldByStream, TooLittleHeadroom})
+var Causes = slices.Concat([]Cause{Healthy, CannotTell}, Faults, []Cause{ConnectionLeak, HeldByStream, TooLittleHeadroom})
 
-// Faults lists the causes that a guess at a mystery may name. A mystery's load has no bursts or streamed answers.
+// Faults lists the causes that a guess at a mystery may name. A mystery has no leak, bursts or streamed answers.
 var Faults = []Cause{
 	CallInTransaction, PoolDeadlock, LockContention, LockQueue, PoolTooSmall, CallUnderLock, TooFewWorkers, ConnectionLimit,
 	SharedLimit, SlowDependency, ProviderOverloaded, RetryStorm, HungDependency, FailingDependency, CPUSaturated, BlockedThreads, ServiceDown,

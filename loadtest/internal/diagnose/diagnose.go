@@ -27,6 +27,7 @@ func Of(o result.Observation) result.Diagnosis {
 		}
 	}
 	d := s.healthyOrNot()
+	d.Evidence += s.leaking()
 	if queue := s.outsider(); queue != nil {
 		d.Evidence += " PostgreSQL has a lock queue. " + strings.Join(queue, ". ") + "."
 	}

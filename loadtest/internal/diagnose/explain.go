@@ -83,6 +83,9 @@ func (s stack) explainPool(g result.ObservedGate) (Cause, []string) {
 	if s.rowLockWaits() >= g.Limit/3 {
 		return LockContention, s.lockWaits()
 	}
+	if why, ok := s.leaked(g); ok {
+		return ConnectionLeak, why
+	}
 	if g.InUse < most*g.Limit {
 		return PoolTooSmall, []string{"The other connections are still being opened"}
 	}

@@ -67,9 +67,10 @@ func (c config) pool(service string, work, trips float64, inner ...step) step {
 		name: service + ".db", slots: c.limit(service + ".pool.size"),
 		wait: c.limit(service + ".pool.acquire_timeout"), queue: c.limit(service + ".pool.queue_limit"),
 	}
+	leaks := service == "order" && c.value("order.checkout.mode") == "no_release"
 	return step{
 		gate: pool, work: work + trips*c.number(service+".fault.db_latency"), inner: inner,
-		unreliable: c.number(service+".fault.db_idle_timeout") > 0,
+		unreliable: leaks || c.number(service+".fault.db_idle_timeout") > 0,
 	}
 }
 

@@ -129,6 +129,7 @@ var otherFaults = []struct{ setting, harm string }{
 	{"order.checkout.mode=second_connection", "Checkout holds one connection while it waits for a second, so the pool can lock up."},
 	{"order.checkout.mode=cancel_unknown", "When a charge times out, the order is cancelled, although the customer may have paid."},
 	{"order.checkout.mode=retry_unkeyed", "When a charge times out, it is sent again, so the customer may pay twice."},
+	{"order.checkout.mode=no_release", "When a charge fails, checkout keeps its connection, so the pool runs out."},
 	{"order.sessions.mode=locked", "Each call to auth holds a lock that every signed-in customer needs."},
 	{"order.sessions.mode=narrow", "When a session expires, every request that needs it calls auth at the same time."},
 	{"order.handoff.mode=wait", "Requests wait for a second, small pool of threads."},

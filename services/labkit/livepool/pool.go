@@ -1,6 +1,6 @@
 // Package livepool is dbpool for the labs. It adds settings that change while the service runs, a slow
-// database, a database that drops idle connections, and two switches that each turn off a fix.
-// A real service uses dbpool.
+// database, a database that drops idle connections, connections that can leak, and two switches that
+// each turn off a fix. A real service uses dbpool.
 package livepool
 
 import (
@@ -22,6 +22,8 @@ type Pool struct {
 	conns   *resizer
 	config  atomic.Pointer[Config]
 	current atomic.Pointer[dbpool.Pool]
+
+	forgotten forgotten
 }
 
 // New is dbpool.New with the faults and switches of c, which needs a Size.
@@ -77,5 +79,8 @@ func (p *Pool) Ready(ctx context.Context) error { return p.Current().Ready(ctx) 
 // Leaks lists the places that have held a connection past the leak threshold.
 func (p *Pool) Leaks() []dbpool.Leak { return p.leaks.List() }
 
-// Close waits for lent connections to come back, and closes them all.
-func (p *Pool) Close() { p.conns.Close() }
+// Close takes back the leaked connections, waits for the other lent ones, and closes them all.
+func (p *Pool) Close() {
+	p.KeepLeaks(false)
+	p.conns.Close()
+}

@@ -43,11 +43,25 @@ func (l *Leaks) add(stack []string) {
 	l.places = append(l.places, Leak{Count: 1, Stack: stack})
 }
 
+const reportedFrames = 8
+
+type callersKey struct{}
+
+// ForCaller is for a function that borrows a connection on another goroutine, whose stack would not say
+// for whom. With the context that it returns, a leak report begins at that function's caller.
+func ForCaller(ctx context.Context) context.Context {
+	callers := make([]uintptr, reportedFrames)
+	return context.WithValue(ctx, callersKey{}, callers[:runtime.Callers(3, callers)])
+}
+
 // watchForLeak reports the borrower's stack unless the timer is stopped within the threshold. Only
 // program counters are taken up front; naming them is left until there is something to report.
 func (p *Pool) watchForLeak(ctx context.Context) *time.Timer {
-	callers := make([]uintptr, 8)
-	callers = callers[:runtime.Callers(4, callers)] // from the caller of Use or Tx
+	callers, named := ctx.Value(callersKey{}).([]uintptr)
+	if !named {
+		callers = make([]uintptr, reportedFrames)
+		callers = callers[:runtime.Callers(4, callers)] // from the caller of Use or Tx
+	}
 	return time.AfterFunc(p.config.LeakThreshold, func() {
 		stack := borrowerStack(callers)
 		p.Leaks.add(stack)
