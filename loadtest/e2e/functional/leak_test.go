@@ -40,6 +40,7 @@ func TestOnlyNoReleaseLosesAConnectionForEachFailedCharge(t *testing.T) {
 	s.set(settings{"order.checkout.mode": "split_tx", "order.pool.acquire_timeout": s.initial["order.pool.acquire_timeout"]})
 	s.until("another mode has the connections back", func() bool { return s.inUse("order", "db") == 0 })
 	paidOrder(t, s)
+	s.set(settings{"order.reconcile.enabled": "true"})
 	s.reconcile()
 	assert.Empty(t, s.audit().Violations)
 }
