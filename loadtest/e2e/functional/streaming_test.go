@@ -25,7 +25,7 @@ func (s fixture) explanation(id int64) shop.Request {
 func (s fixture) listen(id int64) io.ReadCloser {
 	s.t.Helper()
 	url := fmt.Sprintf("%s/api/orders/%d/explanation", s.Services["order"].URL, id)
-	response, err := http.Post(url, "application/json", strings.NewReader("{}")) //nolint:bodyclose // the cleanup closes it
+	response, err := http.Post(url, "application/json", strings.NewReader("{}"))
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = response.Body.Close() })
 	first, err := bufio.NewReader(response.Body).ReadString('\n')

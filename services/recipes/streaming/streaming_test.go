@@ -57,7 +57,7 @@ func open(t *testing.T, streams int64, deadline time.Duration) chat {
 
 // ask returns once the answer has begun.
 func (c chat) ask(id string) (status int, body io.ReadCloser) {
-	response, err := http.Post(c.url+"/"+id, "", nil) //nolint:bodyclose // the cleanup closes it
+	response, err := http.Post(c.url+"/"+id, "", nil)
 	require.NoError(c, err)
 	c.Cleanup(func() { _ = response.Body.Close() })
 	return response.StatusCode, response.Body
