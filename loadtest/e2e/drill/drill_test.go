@@ -51,7 +51,7 @@ type subject struct {
 }
 
 func cases() []drillCase {
-	return slices.Concat(orderCases, firstCauses, recoveries, rejections, eachCall, limits, databases, chosenRates, largerFiles, databaseCases)
+	return slices.Concat(orderCases, firstCauses, recoveries, rejections, eachCall, limits, databases, chosenRates, largerFiles, databaseCases, streams)
 }
 
 func (c drillCase) recordFile() string {

@@ -90,8 +90,8 @@ func (t *trial) stallOne(target record.Target) bool {
 // streamAndConfirm repeats the phase as confirm does, since a bad moment of the machine also makes other requests stall.
 func (t *trial) streamAndConfirm(round int) bool {
 	const sightings = 3
-	for range sightings {
-		if !t.stream(round) {
+	for try := range sightings {
+		if !t.stream(round, try > 0) {
 			return false
 		}
 		r, _ := t.look().Streamed(round)
@@ -103,7 +103,7 @@ func (t *trial) streamAndConfirm(round int) bool {
 }
 
 // stream outlasts the service's timeout only if that is one for each read, so that no call fails and no breaker opens.
-func (t *trial) stream(round int) bool {
+func (t *trial) stream(round int, doubted bool) bool {
 	before := t.look().Round(round)
 	patience := min(before.Patience(before.Routes...), 2*longestHold)
 	hold := evidence.Seconds(overshoot * float64(max(t.LimitWithin, before.Peak)) / max(before.CallRate(), 1))
@@ -117,7 +117,7 @@ func (t *trial) stream(round int) bool {
 	b := standin.Behaviour{Routes: t.Rounds[round], Body: &standin.SlowBody{Length: length, Gap: patience * 3 / 4}}
 	return t.disturb(record.Phase{Kind: record.Streaming, Round: round, Delay: length}, b, func(e *evidence.Evidence, p record.Phase) bool {
 		r, _ := e.Streamed(round)
-		if len(r.Troubled()) > 0 {
+		if doubted || len(r.Troubled()) > 0 {
 			return p.Length() >= hold+plateauLength
 		}
 		return p.Length() >= hold+glimpse || r.Capped && r.InSlow.Stayed() >= glimpse

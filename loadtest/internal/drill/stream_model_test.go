@@ -26,6 +26,8 @@ type streaming struct {
 	inTransaction, holdsConnection bool
 	// One in so many of the clients that leave loses it.
 	leaksPermit, leaksConnection int64
+	// One in so many timeouts loses its permit.
+	timeoutLeaks int64
 }
 
 func (m *streaming) reply() string {
@@ -84,7 +86,10 @@ func (s *service) chat(client context.Context) int {
 	leaks := func(oneIn int64) func() bool {
 		return func() bool { return oneIn > 0 && client.Err() != nil && s.errors.Add(1)%oneIn == 0 }
 	}
-	release := s.take(s.permits, 0, leaks(m.leaksPermit))
+	timedOut := false
+	release := s.take(s.permits, 0, func() bool {
+		return leaks(m.leaksPermit)() || timedOut && m.timeoutLeaks > 0 && s.errors.Add(1)%m.timeoutLeaks == 0
+	})
 	if release == nil {
 		return http.StatusServiceUnavailable
 	}
@@ -106,6 +111,7 @@ func (s *service) chat(client context.Context) int {
 	if status == http.StatusOK && !m.ignoresBody {
 		status = s.readEvents(pieces, timer, order)
 	}
+	timedOut = ctx.Err() != nil && client.Err() == nil
 	s.sleep(time.Millisecond)
 	if s.note(status); status != http.StatusOK {
 		status = http.StatusBadGateway

@@ -70,6 +70,11 @@ func TestAFewClientsThatLeakASlotEachAreNamed(t *testing.T) {
 	assert.Regexp(t, `At first, 20 calls .* After \d+ clients had hung up half way`, found.Findings[0].Evidence)
 }
 
+func TestClientsThatLeaveAreNotBlamedAloneForSlotsThatTimeoutsMayHaveLost(t *testing.T) {
+	found := drilled(t, model{limit: 20, timeout: 3 * sec, rate: 15, streams: &streaming{timeoutLeaks: 5}}, "no_recovery")
+	assert.Contains(t, found.Findings[0].Evidence, "After calls had timed out and")
+}
+
 func TestSlowAnswersAreNotLookedForWhereNoRequestWaitsForTheCall(t *testing.T) {
 	assert.Contains(t, drilled(t, model{limit: 8, limitWait: time.Hour, timeout: sec, callsLater: true}).NotLookedFor, slowAnswers)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -57,16 +56,16 @@ var noRecovery = cause{
 
 func stayedDown(t *trial, p record.Phase) ruling {
 	text := fmt.Sprintf("After %s, %s was well for %s, but", t.Doing(p.To-1), t.Dependency, spoken(p.Recovery.Length()))
+	cost := fmt.Sprintf("A short outage of %s becomes a long one of yours.", t.Dependency)
+	if p.Kind == record.Leaving && t.Left(t.everyRequest()...) > 0 {
+		text = fmt.Sprintf("After %s hung up half way, %s was well for %s, but", t.leavers(), t.Dependency, spoken(p.Recovery.Length()))
+		cost = leaversCost
+	}
 	lately := p.Recovery.Last(p.Recovery.Length() * 3 / 4)
 	if len(t.Arrived(lately)) == 0 {
 		text += fmt.Sprintf(" the service made no call to it in the last %s.", spoken(lately.Length()))
 	} else {
 		text += " the service did not return to its baseline."
-	}
-	cost := fmt.Sprintf("A short outage of %s becomes a long one of yours.", t.Dependency)
-	if p.Kind == record.Leaving && t.Left(t.everyRequest()...) > 0 {
-		text = strings.Replace(text, "clients hung up", t.leavers()+" hung up", 1)
-		cost = leaversCost
 	}
 	var ailing []int
 	for _, group := range [][]int{t.Callers(), t.Bystanders()} {

@@ -165,5 +165,10 @@ func (r *Round) Leaked() bool { return r.LeakedIn(record.SlowAgain) }
 func (r *Round) LeakedIn(kind record.Kind) bool {
 	after, before := stats.Each(r.PhasesOf(kind), r.HeightIn), r.InSlow.Peak
 	return r.ShrunkIn(kind) && len(after) == 2 && after[0].Peak == after[1].Peak && after[1].Peak <= before-min(3, before/2) &&
-		(!r.InHung.Capped || r.InHung.Peak > after[1].Peak)
+		(!r.InHung.Capped || r.InHung.Peak > after[1].Peak) && !r.slowerBy(r.PhasesOf(kind)[0])
+}
+
+// slowerBy reports whether the callers' own work had come to take much longer by a phase. That keeps permits busy between calls.
+func (r *Round) slowerBy(p record.Phase) bool {
+	return slices.ContainsFunc(r.Callers, func(i int) bool { return r.Usual(i, p.From).Typical-r.Usual(i, r.Slow.From).Typical > p.Delay/10 })
 }
