@@ -65,7 +65,7 @@ var streams = []drillCase{
 	{"fastapi_stream_sound", streamShop{run: fastAPIStreams}, want{holds: everyCheck, limit: 20, timeout: sec, says: "stalled half way, it hung up", never: slowAnswers}},
 	{"fastapi_stream_in_transaction", streamShop{run: fastAPIStreams, set: "in_transaction"}, want{finds: "call_in_transaction", has: "connection_held", says: "stalled half way.*UPDATE orders"}},
 	{"fastapi_stream_no_timeout", streamShop{run: fastAPIStreams, set: "timeout_ends_at_headers", send: "chat=8 last=5"}, want{finds: "no_timeout", says: "timeout ends at the headers"}},
-	{"fastapi_stream_leaks_permit", streamShop{run: fastAPIStreams, set: "leaks_permit"}, want{finds: "no_recovery", says: `\d+ clients hung up half way`}},
+	{"fastapi_stream_leaks_permit", streamShop{run: fastAPIStreams, set: "leaks_permit"}, want{finds: "no_recovery", says: `\d+ clients (had )?hung up half way`}},
 
 	{"node_stream_sound", streamShop{run: nodeStreams, piece: ndjson}, want{holds: everyCheck, limit: 20, timeout: sec, never: slowAnswers}},
 	{"node_stream_ignores_body", streamShop{run: nodeStreams, set: "ignores_body"}, want{holds: everyCheck, limit: 20, timeout: sec, never: slowAnswers}},
@@ -73,7 +73,7 @@ var streams = []drillCase{
 	{"node_stream_holds_connection", streamShop{run: nodeStreams, set: "holds_connection"}, want{finds: "connection_held", says: "sends the rest slowly"}},
 	{"node_stream_no_timeout", streamShop{run: nodeStreams, set: "timeout_ends_at_headers"}, want{finds: "no_timeout", says: "timeout ends at the headers", live: true}},
 	{"node_stream_no_limit", streamShop{run: nodeStreams, set: "limit_ends_at_headers"}, want{finds: "no_limit", says: "limit ends at the headers"}},
-	{"node_stream_leaks_permit", streamShop{run: nodeStreams, set: "leaks_permit"}, want{finds: "no_recovery", says: `\d+ clients hung up half way`}},
+	{"node_stream_leaks_permit", streamShop{run: nodeStreams, set: "leaks_permit"}, want{finds: "no_recovery", says: `\d+ clients (had )?hung up half way`}},
 
 	{"node_stream_upstream_sound", streamShop{run: nodeStreams, send: "chat last=5", upstreamTakes: 2 * sec}, want{holds: "call_in_transaction no_timeout", slow: true, never: slowAnswers}},
 	{"fastapi_stream_upstream_in_transaction", streamShop{run: fastAPIStreams, set: "in_transaction", send: "chat=2 last=5", upstreamTakes: 2 * sec}, want{finds: "call_in_transaction", has: "connection_held"}},
