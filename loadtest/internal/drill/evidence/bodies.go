@@ -40,7 +40,8 @@ func (e *Evidence) BodyStalls() (all []Stall) {
 	for _, p := range e.BodyProbes {
 		call, hit := e.Hit(p.Probe)
 		x := e.Exchanges[p.Exchange]
-		if !hit || p.Stalled == 0 && call.End != record.HungUp && !(e.Right(x) && x.Ended < call.Ended) {
+		wentOn := call.End == record.HungUp || e.Right(x) && x.Ended < call.Ended
+		if !hit || p.Stalled == 0 && !wentOn {
 			continue
 		}
 		s, end := Stall{BodyProbe: p, Call: call}, min(call.Ended, x.Ended)
