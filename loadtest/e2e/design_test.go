@@ -70,7 +70,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"drill/causes", "result model render drill/record drill/file drill/evidence"},
 	{"drill/page", "spec result render render/chart lesson"},
 	{"drill", "render drill/reach drill/secret drill/record drill/file drill/send drill/standin drill/sessions drill/dbrelay drill/evidence"},
-	{"spring", "result stack drill drill/record drill/file drill/causes"},
+	{"spring", "relay result stack drill drill/record drill/file drill/causes"},
 	{"spring/experiment", "result spring drill/secret drill/record drill/file drill/send drill/standin drill/evidence"},
 
 	// The other commands.

@@ -18,6 +18,7 @@ const (
 	javaFolder     = "src/main/java/shop/"
 	checkoutJava   = javaFolder + "Checkout.java"
 	controllerJava = javaFolder + "OrderController.java"
+	eventsJava     = javaFolder + "OrderEvents.java"
 	refusalsJava   = javaFolder + "Refusals.java"
 	springSettings = "src/main/resources/application.yml"
 	// moreSettings win over springSettings.
@@ -97,6 +98,23 @@ var springAttempts = []springAttempt{
 			try { ` + chargeLine + ` } catch (RestClientException e) { order.setStatus(Order.Status.PENDING); }
 			return transaction.execute(status -> { events.placed(orders.save(order)); return order; });`}},
 	},
+
+	{exercise: "pool-deadlock", name: "untouched", fails: "do not deadlock", seen: "uses two at once"},
+	{exercise: "pool-deadlock", name: reference, solved: true},
+	{exercise: "pool-deadlock", name: "the event after the commit", edits: springEdits{
+		checkoutJava: {"events.placed(placed);", "", "try {", "events.placed(order); try {"},
+	}},
+	{exercise: "pool-deadlock", name: "a pool of 30", edits: withSettings(poolSetting + "30"), fails: "ten connections", seen: "A larger pool"},
+	{
+		exercise: "pool-deadlock", name: "a pool that grows", fails: "do not deadlock", seen: "A larger pool",
+		edits: withSettings(poolSetting + "20\nspring.datasource.hikari.minimum-idle=10"),
+	},
+	{
+		exercise: "pool-deadlock", name: "a shorter wait", fails: "do not deadlock", seen: "until one failed",
+		edits: withSettings("spring.datasource.hikari.connection-timeout=500\nspring.datasource.hikari.validation-timeout=250"),
+	},
+	{exercise: "pool-deadlock", name: "no transaction", edits: springEdits{eventsJava: {"Propagation.REQUIRES_NEW", "Propagation.NOT_SUPPORTED"}}, fails: "do not deadlock", seen: "uses two at once"},
+	{exercise: "pool-deadlock", name: "no event", edits: springEdits{checkoutJava: {"events.placed(placed);", ""}}, fails: "charged once", seen: "order_events"},
 
 	{exercise: "bulkhead", name: "untouched", fails: "have a limit", seen: "past the 40"},
 	{exercise: "bulkhead", name: reference, solved: true, always: true},

@@ -28,6 +28,8 @@ func (t *trial) runOnDatabase() (well bool, err error) {
 	t.From, t.Rates = t.clock(), make([]float64, len(t.requests))
 	if err := t.countRoundTrips(); err != nil || !t.measurePool() {
 		return false, err
+	} else if t.OnlyPool {
+		return true, nil
 	}
 	t.say("Warming up the service, for the database")
 	if t.Rates = t.shareRate(databaseRate); t.frozen != nil {

@@ -150,6 +150,9 @@ func (r *runner) trials() (all []*trial) {
 		Dependency: file.DatabaseName, Relayed: true, TimeoutWithin: r.Relay.TimeoutWithin, LimitWithin: r.Relay.LimitWithin,
 		RecoverWithin: r.RecoverWithin, Uses: make([]record.Use, len(r.requests)), SkipErrors: r.SkipErrors,
 	}
+	if r.OnlyPool {
+		all, r.record.Trials = nil, nil
+	}
 	r.record.Trials = slices.Insert(r.record.Trials, 0, first)
 	return slices.Insert(all, 0, &trial{runner: r, Trial: first})
 }

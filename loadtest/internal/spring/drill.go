@@ -3,6 +3,7 @@ package spring
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -35,10 +36,12 @@ type DrillOptions struct {
 	RecoverWithin time.Duration `yaml:"recover_within"`
 	// SkipErrors leaves out the phases in which payment fails. Crashes, leaks and retries are then not looked for.
 	SkipErrors bool `yaml:"skip_errors"`
+	// OnlyPool only queues requests for the database's connections. The shop must have been opened with Relay.
+	OnlyPool bool `yaml:"only_pool"`
 }
 
 // Drill does to the shop what lab drill would, and tells progress of each step.
-func (s *Shop) Drill(ctx context.Context, o DrillOptions, progress func(line string)) (*result.Drill, *record.Record, error) {
+func (s *Shop) Drill(ctx context.Context, o DrillOptions, progress func(line string)) (_ *result.Drill, _ *record.Record, err error) {
 	d, err := file.Parse("drill.yaml", fmt.Sprintf(drillFile, s.URL, s.PaymentAddr), file.Options{Getenv: func(string) string { return s.Database }})
 	if err != nil {
 		return nil, nil, err
@@ -47,6 +50,11 @@ func (s *Shop) Drill(ctx context.Context, o DrillOptions, progress func(line str
 	payment.TimeoutWithin, payment.LimitWithin = cmp.Or(o.TimeoutWithin, payment.TimeoutWithin), cmp.Or(o.LimitWithin, payment.LimitWithin)
 	d.Requests[0].Rate, d.Requests[1].Rate = o.BuyRate, o.LastRate
 	d.RecoverWithin, d.SkipErrors = cmp.Or(o.RecoverWithin, d.RecoverWithin), o.SkipErrors
+	if d.OnlyPool = o.OnlyPool; o.OnlyPool {
+		d.Relay = &file.Relay{Listen: s.relay.Addr(), TimeoutWithin: payment.TimeoutWithin, LimitWithin: payment.LimitWithin}
+		s.relay.Close()
+		defer func() { err = errors.Join(err, s.openRelay(d.Relay.Listen)) }()
+	}
 
 	started := time.Now()
 	recorded, err := drill.Run(ctx, d, progress)

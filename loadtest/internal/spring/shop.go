@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"headroom/loadtest/internal/relay"
 	"headroom/loadtest/internal/stack"
 	"headroom/services/labkit/harness/freeport"
 	"headroom/services/labkit/harness/localpg"
@@ -22,6 +24,8 @@ type Shop struct {
 
 	postgres *localpg.Server
 	ports    *freeport.Reservation
+	// relay carries the shop's connections, if it was asked for, while no drill does.
+	relay *relay.Delaying
 }
 
 // A StartError means that the program did not come to listen, though all that it needs was there.
@@ -31,7 +35,7 @@ func (e StartError) Unwrap() error { return e.error }
 
 // Open starts a PostgreSQL and the program. It fills in the Port, Database and Payment of o. Close must follow.
 func (p *Program) Open(ctx context.Context, group *procgroup.Group, o Options) (*Shop, error) {
-	ports, err := freeport.Reserve(3)
+	ports, err := freeport.Reserve(4)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +44,12 @@ func (p *Program) Open(ctx context.Context, group *procgroup.Group, o Options) (
 		return nil, errors.Join(err, s.Close())
 	}
 	o.Port, o.Database, o.Payment = ports.Ports[0], s.Database, "http://"+s.PaymentAddr
+	if o.Relay {
+		if err := s.openRelay(freeport.Addr(ports.Ports[3])); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		o.Database = strings.Replace(s.Database, freeport.Addr(ports.Ports[2]), s.relay.Addr(), 1)
+	}
 	if s.Child, err = p.Start(ctx, group, o); err != nil {
 		return nil, errors.Join(StartError{err}, s.Close())
 	}
@@ -67,11 +77,19 @@ func (s *Shop) startPostgres(ctx context.Context, group *procgroup.Group, port i
 	return s.postgres.CreateDatabase(ctx, "shop")
 }
 
+func (s *Shop) openRelay(address string) (err error) {
+	s.relay, err = relay.Listen(address, freeport.Addr(s.ports.Ports[2]))
+	return err
+}
+
 // Close ends the program and its PostgreSQL. Their files go with the group.
 func (s *Shop) Close() error {
 	defer s.ports.Release()
 	if s.Child != nil {
 		s.Kill()
+	}
+	if s.relay != nil {
+		s.relay.Close()
 	}
 	if s.postgres != nil {
 		return s.postgres.Stop()

@@ -21,6 +21,8 @@ type Options struct {
 	Database, Payment string
 	// Properties are more of Spring's, each as name=value. JVM has more of Java's flags.
 	Properties, JVM []string
+	// Relay, for Open, puts a port before the database that a drill can take over.
+	Relay bool
 	// Log gets the program's output, and may be nil.
 	Log io.Writer
 }

@@ -39,7 +39,7 @@ func (c *check) runSpring(ctx context.Context, group *procgroup.Group) (err erro
 	}
 	defer output.Close()
 	log := springLog(output.Name())
-	shop, err := program.Open(ctx, group, spring.Options{Log: output})
+	shop, err := program.Open(ctx, group, spring.Options{Log: output, Relay: c.project.Drill.OnlyPool})
 	if start, ok := errors.AsType[spring.StartError](err); ok {
 		c.notStarted(start, log)
 		return nil

@@ -34,7 +34,7 @@ func slowAnswers(r *record.Record) []string {
 	switch len(missed) {
 	case 0:
 		return nil
-	case len(r.Trials):
+	case stats.Count(r.Trials, func(t *record.Trial) bool { return !t.Relayed }):
 		return []string{text}
 	}
 	return []string{text + " by " + evidence.Listed(stats.Each(missed, func(t *record.Trial) string { return t.Dependency }))}

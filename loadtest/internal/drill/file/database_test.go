@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,4 +68,41 @@ func TestOnlyTheURLSaysWhereTheDatabaseIs(t *testing.T) {
 		assert.ErrorContains(t, err, "exactly one host", address)
 	}
 	assert.Equal(t, "127.0.0.2", os.Getenv("PGHOST"), "a later ${PGHOST} in the file still has its value")
+}
+
+const relayedDrill = `schema: 1
+name: shop
+database: postgres://app@127.0.0.1/shop
+database_listen: 127.0.0.1:9543
+requests: [{name: last, url: "http://127.0.0.1:8080/last"}]
+`
+
+func TestARelayedDatabaseNeedsNoDependencyAndCanBeAccepted(t *testing.T) {
+	const more = "replicas: 4\nmax_connections: 200\ntimeout_within: 3s\naccept: [{cause: unbounded_pool, dependency: database, reason: known}]\n"
+	for _, dependencies := range []string{"", "dependencies: []\n", "dependencies:\n"} {
+		d, err := Parse("d.yaml", relayedDrill+dependencies+more, Options{Causes: []string{"unbounded_pool"}})
+		require.NoError(t, err, dependencies)
+		assert.Equal(t, &Relay{Listen: "127.0.0.1:9543", TimeoutWithin: 3 * time.Second, LimitWithin: 50}, d.Relay)
+		assert.Equal(t, []int{4, 200, 1}, []int{d.Replicas, d.MaxConnections, len(d.Accept)})
+	}
+	d, err := Parse("d.yaml", relayedDrill, Options{StandBy: true})
+	require.NoError(t, err)
+	assert.NotNil(t, d.Database)
+}
+
+func TestAMistakeInTheRelayIsNamed(t *testing.T) {
+	without := func(key string) string { return strings.Replace(relayedDrill, key+":", "x-"+key+":", 1) }
+	for text, want := range map[string]string{
+		without("database"):        "d.yaml:4: database_listen needs database",
+		without("database_listen"): "there is nothing to disturb",
+		strings.Replace(relayedDrill, "127.0.0.1/shop", "localhost:9543/shop", 1):              "must be the real server",
+		strings.Replace(relayedDrill, "127.0.0.1:9543", "9543", 1):                             "database_listen must be a host and a port",
+		strings.Replace(relayedDrill, "127.0.0.1:9543", "0.0.0.0:9543", 1):                     "--allow-host 0.0.0.0",
+		relayedDrill + "replicas: 0":                                                           "replicas",
+		relayedDrill + `dependencies: [{name: pay, listen: "127.0.0.1:9543", reply: {}}]`:      "the database already listens on this port",
+		relayedDrill + `dependencies: [{name: database, listen: "127.0.0.1:9100", reply: {}}]`: "choose another",
+	} {
+		_, err := Parse("d.yaml", text, Options{})
+		assert.ErrorContains(t, err, want)
+	}
 }

@@ -40,8 +40,9 @@ type Drill struct {
 	RecoverWithin time.Duration
 	Accept        []Accepted
 	Secrets       *secret.Set
-	// SkipErrors leaves out the phases in which a dependency fails. No key of the file sets it.
-	SkipErrors bool
+	// SkipErrors leaves out the phases in which a dependency fails. OnlyPool leaves out all but the queueing
+	// of requests for the database's connections. No key of the file sets either.
+	SkipErrors, OnlyPool bool
 }
 
 // Dependency is a port of ours that the service calls. It gives Reply, or else passes each call to Upstream.
