@@ -127,7 +127,11 @@ func withLimits(n *yamlfile.Value, d Dependency) Dependency {
 
 func (r *reader) readDependencies(root *yamlfile.Value, defaults Dependency) {
 	var names []string
-	items := root.Get("dependencies").ListOf(0, maxDependencies)
+	var items []*yamlfile.Value
+	// A key whose items were all deleted has no value.
+	if n := root.Get("dependencies"); n.Shape() != yamlfile.Scalar || n.Verbatim() != "" {
+		items = n.ListOf(0, maxDependencies)
+	}
 	if len(items) == 0 && r.Relay == nil {
 		cmp.Or(root.Get("dependencies"), root).Fail("there is nothing to disturb; list one of the service's dependencies, or add database and database_listen")
 	}
