@@ -77,13 +77,14 @@ func (e *Evidence) Doing(t record.Time) string {
 		}
 	}
 	for _, p := range slices.Backward(e.Phases) {
-		if p.Kind == record.Leaving && p.From <= t {
+		switch {
+		case p.Kind == record.Leaving && p.From <= t:
 			return "clients hung up half way through a call to " + e.Dependency
-		} else if p.From <= t && (p.Kind == record.Queued || p.Kind == record.QueuedAgain) {
+		case p.From <= t && (p.Kind == record.Queued || p.Kind == record.QueuedAgain):
 			return "requests had queued for the database"
-		} else if p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline] {
+		case p.Recovery.Has(t) && doing[p.Kind] != doing[record.Baseline]:
 			return e.Subject() + " was well again, after it " + doing[p.Kind]
-		} else if p.From <= t {
+		case p.From <= t:
 			return e.Subject() + " " + doing[p.Kind]
 		}
 	}
