@@ -33,7 +33,7 @@ var soundPools = []drillCase{
 	{"db_node_sound", shop{run: node, set: hardened, relay: true}, want{holds: databaseChecks + " no_recovery" + paymentChecks, pool: 10}},
 	{"db_fastapi_sound", shop{run: pooledFastAPI, relay: true}, want{holds: whileStatementsHang + paymentChecks, pool: 10}},
 	{"db_spring_sound", springShop{send: gently, relay: true}, want{holds: whileStatementsHang + paymentChecks, pool: 10}},
-	{"db_order_sound", order{rate: 2 * productRate, relay: true}, want{holds: databaseChecks}},
+	{"db_order_sound", order{rate: highRate, relay: true}, want{holds: databaseChecks}},
 
 	// An N+1 query is never a finding. node-postgres sends no ping, so its round trips are its statements.
 	{
@@ -61,7 +61,7 @@ var largePools = []drillCase{
 	{
 		"db_fastapi_null_pool",
 		shop{run: pooledFastAPI, set: "null_pool", send: "last=35", relay: true, alone: true},
-		want{finds: "unbounded_pool", has: "no_database_timeout"},
+		want{finds: "unbounded_pool", holds: "no_database_timeout"}, // each request connects, with a timeout
 	},
 	{"db_fastapi_bounded_overflow", shop{run: pooledFastAPI, set: "pool=5 overflow=10", send: notes, relay: true, alone: true}, want{holds: whileStatementsHang, pool: 15}},
 
@@ -95,7 +95,7 @@ var databaseWaits = []drillCase{
 
 var deadlocks = []drillCase{
 	{"db_order_second_connection", order{rate: 2 * productRate, relay: true, settings: settings{"order.checkout.mode": "second_connection"}}, want{finds: "pool_deadlock"}},
-	{"db_spring_requires_new", springShop{set: "pool-deadlock", send: gently, relay: true}, want{finds: "pool_deadlock"}},
+	{"db_spring_requires_new", springShop{set: "pool-deadlock", send: gently, relay: true}, want{finds: "pool_deadlock", live: true}},
 	{
 		"db_spring_requires_new_long_wait",
 		springShop{set: "pool-deadlock long-pool-wait", send: gently, file: briefly, relay: true},
@@ -144,12 +144,19 @@ var databaseRecoveries = []drillCase{
 	{"db_go_one_connection", shop{run: goShop, set: "one_connection", send: "visit=10 last=20", file: briefly, relay: true, alone: true}, want{finds: "no_recovery"}},
 	{"db_node_one_connection", shop{run: node, set: hardened + "one_connection", send: "visit=10 last=20", file: briefly, relay: true, alone: true}, want{finds: "no_recovery"}},
 
+	// Its requests then wait for ever, and none fails.
+	{
+		"db_node_leaks_every_connection",
+		shop{run: node, set: "error_listeners leaks_on_query_error=1", send: "note=30", file: briefly + "\ntimeout_within: 3s", relay: true, alone: true},
+		want{finds: "no_recovery no_database_timeout", says: "got no answer"},
+	},
+
 	// Only a request that has a connection can lose it, so a failure to get one does not count towards the thirty.
 	{"db_go_leaks_on_query_error", shop{run: goShop, set: "leaks_on_query_error=30", send: "last=40", file: briefly, relay: true, alone: true}, want{finds: "no_recovery"}},
 	{"db_node_leaks_on_query_error", shop{run: node, set: hardened + "leaks_on_query_error=30", send: "note=40", file: briefly, relay: true, alone: true}, want{finds: "no_recovery"}},
 	{"db_go_leaks_on_payment_error", shop{run: goShop, set: "pool=20 leaks_connection=30", file: briefly, relay: true}, want{finds: "payment/no_recovery"}},
 	{"db_node_leaks_on_payment_error", shop{run: node, set: hardened + "pool=20 leaks_connection=30", file: briefly, relay: true}, want{finds: "payment/no_recovery"}},
 
-	{"db_go_shrinks_when_idle", shop{run: goShop, set: "idle_for=1s", send: notes, relay: true, alone: true}, want{holds: databaseChecks + " no_recovery", pool: 10}},
+	{"db_go_shrinks_when_idle", shop{run: goShop, set: "idle_for=1s", send: notes, relay: true, alone: true}, want{holds: databaseChecks + " no_recovery", pool: 10, live: true}},
 	{"db_node_shrinks_when_idle", shop{run: node, set: hardened + "idle_for=500", send: notes, relay: true, alone: true}, want{holds: databaseChecks + " no_recovery", pool: 10}},
 }

@@ -3,7 +3,6 @@ package drill
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"headroom/loadtest/internal/drill/dbrelay"
@@ -42,7 +41,7 @@ func (t *trial) runOnDatabase() (well bool, err error) {
 	if !t.Trial.SkipErrors {
 		steps = append(steps, t.failOver, t.breakStatements)
 	}
-	return !slices.ContainsFunc(steps, func(step func() bool) bool { return !step() }), nil
+	return inTurn(steps...), nil
 }
 
 // countRoundTrips sends each request alone. Until there is a load, their answers are the baseline.
@@ -56,11 +55,14 @@ func (t *trial) countRoundTrips() error {
 			wanted = fewestTraces
 		}
 		// A pool may still have connections that ended with --stand-by.
-		for tries := 0; wanted > 0 && tries < 4*mostTraces && t.ctx.Err() == nil; tries++ {
-			if index := t.sender.One(request); t.answer(index, firstAnswerWithin).Succeeded() {
+		var tries []record.Exchange
+		for began := t.clock(); wanted > 0 && t.ctx.Err() == nil; t.pause(2 * evidence.AfterAnswer) {
+			index := t.sender.One(request)
+			if tries = append(tries, t.answer(index, firstAnswerWithin)); tries[len(tries)-1].Succeeded() {
 				t.Traces, wanted = append(t.Traces, index), wanted-1
+			} else if t.clock()-began > startWithin {
+				return t.failing("sent one at a time", tries, began)
 			}
-			t.pause(2 * evidence.AfterAnswer)
 		}
 	}
 	t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: record.Span{From: t.From, To: t.clock()}, Recovered: true})

@@ -36,12 +36,12 @@ func (t *trial) run() (well bool, err error) {
 	if err := t.takeBaseline(); err != nil || t.ctx.Err() != nil {
 		return false, err
 	}
-	for _, step := range []func() bool{t.probeHangs, t.fitRatesToTimeout, t.press, t.sendSlowly, t.giveErrors} {
-		if !step() {
-			return false, nil
-		}
-	}
-	return true, nil
+	return inTurn(t.probeHangs, t.fitRatesToTimeout, t.press, t.sendSlowly, t.giveErrors), nil
+}
+
+// inTurn stops at the first step after which the service is not well.
+func inTurn(steps ...func() bool) (well bool) {
+	return !slices.ContainsFunc(steps, func(step func() bool) bool { return !step() })
 }
 
 // look brings the record up to date.

@@ -62,7 +62,10 @@ func poolRanOut(r round) ruling {
 	if !stalled.Stalled() {
 		stalled = r.Health
 	}
-	text := fmt.Sprintf("%s. Meanwhile %s, though %s does not call %s.", r.levelledOff(), stalled, stalled.Name, r.Dependency)
+	text := r.levelledOff() + "."
+	if stalled.Stalled() {
+		text += fmt.Sprintf(" Meanwhile %s, though %s does not call %s.", stalled, stalled.Name, r.Dependency)
+	}
 	if r.Health != nil && !r.Health.Stalled() {
 		text += fmt.Sprintf(" Workers were free: %s.", r.Health.AtFirst())
 	}

@@ -32,6 +32,9 @@ var noDatabaseTimeout = cause{
 		case len(f.Overdue) > 0 && pool.Unbounded:
 			return notTested("%s waited for longer than the %s of timeout_within, each with a connection of its own. Limit the pool and drill again.",
 				counted(len(f.Overdue), "request"), spoken(t.TimeoutWithin))
+		case f.Growing():
+			return notTested("While the database hung, requests gave up, but the later ones waited longer, up to %s. They may queue for a worker first, so a longer hang may pass timeout_within.",
+				spoken(slices.Max(evidence.Latencies(f.GaveUp))))
 		case len(f.GaveUp) < 3:
 			return notDecided("Too few requests came to a full pool while the database hung. Raise the rate of %s.", t.Named(t.Users()...))
 		}

@@ -29,6 +29,8 @@ var noRecovery = cause{
 			return notDecided("%s", cmp.Or(t.rejection, t.ending))
 		case !last.Recovered && t.Spoilt(last.Recovery.Last(5*time.Second)):
 			return notDecided("%s", t.stallText(last.Recovery.Last(5*time.Second)))
+		case !last.Recovered && last.Kind == record.QueuedAgain:
+			return stayedDownAfterDatabase(t, last)
 		case !last.Recovered:
 			return stayedDown(t, last)
 		case len(t.PhasesOf(record.Failing)) == 0:

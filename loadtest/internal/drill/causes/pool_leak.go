@@ -38,6 +38,9 @@ func poolLeak(t *trial, errors int, so ruling) ruling {
 
 func stayedDownAfterDatabase(t *trial, p record.Phase) ruling {
 	request, latest := t.Ailing(p.Recovery.From, t.everyRequest())
+	if p.Kind == record.Queued || p.Kind == record.QueuedAgain { // there is no load after those
+		request, latest = p.Request, t.Sent(p.Recovery, p.Request)
+	}
 	text := fmt.Sprintf("After %s, the database was well for %s, but the service did not return to its baseline.", t.Doing(p.To-1), spoken(p.Recovery.Length()))
 	if latest == nil {
 		return notDecided("%s It answers every request, but makes fewer calls than before.", text)

@@ -50,6 +50,16 @@ func (e *Evidence) Freeze(p record.Phase, until record.Time) Freeze {
 // Unbounded reports whether more requests waited than there can be statements under way.
 func (f Freeze) Unbounded() bool { return len(f.Overdue) > f.Connections }
 
+// Growing reports whether some request's later waits were much longer than its first, as behind a queue for workers.
+func (f Freeze) Growing() bool {
+	requests, _ := stats.Commonest(stats.Each(f.GaveUp, func(x record.Exchange) int { return x.Request }))
+	return slices.ContainsFunc(requests, func(request int) bool {
+		waits := Latencies(stats.Filter(f.GaveUp, func(x record.Exchange) bool { return x.Request == request }))
+		const few = 3
+		return len(waits) >= 2*few && stats.Median(waits[len(waits)-few:]) > stats.Median(waits[:few])*3/2+time.Second/2
+	})
+}
+
 // Wait is how long a request waited for a connection before it failed, or 0. Later ones may have waited for a worker too.
 func (f Freeze) Wait(request int) time.Duration {
 	own := stats.Filter(f.GaveUp, func(x record.Exchange) bool { return x.Request == request && !x.Succeeded() })

@@ -37,9 +37,17 @@ func (e *Evidence) Well(since record.Time) bool {
 
 // OnlySlower reports whether all is as in the baseline but the speed, as when a table has grown.
 func (e *Evidence) OnlySlower(since record.Time) bool {
-	return e.stillCalls(since) && e.everyRequest(since, func(x record.Exchange) bool {
+	return e.stillCalls(since) && e.stillAnswers() && e.everyRequest(since, func(x record.Exchange) bool {
 		return e.Wrong(x) || e.Waited(x) > e.Usual(x.Request, x.Sent).LateAfter()+2*time.Second
 	})
+}
+
+// stillAnswers tells a slow service from one that is stuck, whose latest requests have not waited long either.
+func (e *Evidence) stillAnswers() bool {
+	return len(e.requests(func(i int) bool {
+		lately := e.Last(max(2*WellFor, Seconds(3/e.Rates[i])))
+		return 2*stats.Count(e.Ended(lately, i), e.Right) < len(e.Sent(lately, i))
+	})) == 0
 }
 
 // Faster reports whether the baseline was taken in a bad moment, since a request is now much quicker.

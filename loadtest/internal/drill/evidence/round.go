@@ -122,6 +122,8 @@ func (r *Round) findBound() Bound {
 	switch {
 	case !r.Capped:
 		return Unbounded
+	case p.Seen() && !r.Outnumbered() && r.ServerFull(r.During()):
+		return ByPool // whether or not another request still gets a connection now and then
 	case r.HealthHangs():
 		if poolFull && r.Requests[r.Health.Request].UsesDatabase && !r.Outnumbered() {
 			return ByPool
