@@ -81,8 +81,9 @@ func (e *Evidence) measureHold(w *Wave, sent []record.Exchange) {
 	arrived := at >= sent[len(sent)-1].Sent+lead
 	ended := !slices.ContainsFunc(sent, func(x record.Exchange) bool { return x.Ended > at })
 	steady := w.Size > 0 && w.Opening == 0 && arrived
-	w.Settled = at < w.To-time.Millisecond || ended || steady && flat >= max(flatFor, min(2*lead, time.Second))
-	w.Full = w.Settled && steady && flat >= shortestFlat && w.Asked() <= w.Sent-max(3, w.Sent/16)
+	cutShort, enough := at < w.To-time.Millisecond || ended, max(flatFor, min(2*lead, time.Second))
+	w.Settled = cutShort || steady && flat >= enough+tick // a tick more, so that the rounding of a saved record changes nothing
+	w.Full = steady && (flat >= enough-tick || cutShort && flat >= shortestFlat) && w.Asked() <= w.Sent-max(3, w.Sent/16)
 }
 
 func (e *Evidence) measureRelease(w *Wave, sent []record.Exchange) {
