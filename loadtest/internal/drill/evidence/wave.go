@@ -39,7 +39,8 @@ func (e *Evidence) Waves(kind record.Kind) []Wave { return stats.Each(e.PhasesOf
 
 // WaveOf measures a Queued or a QueuedAgain phase, as far as it has been run.
 func (e *Evidence) WaveOf(p record.Phase) Wave {
-	sent := stats.Filter(sentIn(e.Exchanges, p.Span), func(x record.Exchange) bool { return x.Request == p.Request })
+	during := record.Span{From: p.From.Truncate(record.Grain), To: p.To} // the first request is sent at once
+	sent := stats.Filter(sentIn(e.Exchanges, during), func(x record.Exchange) bool { return x.Request == p.Request })
 	w := Wave{Phase: p, Sent: len(sent)}
 	if len(sent) > 0 {
 		e.measureHold(&w, sent)

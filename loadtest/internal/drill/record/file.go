@@ -21,7 +21,8 @@ type file struct {
 	Routes             []string
 }
 
-const grain = 250 * time.Microsecond
+// Grain is what a saved time is rounded down to.
+const Grain = 250 * time.Microsecond
 
 // A coder turns the fields of each row into columns, or back, so that one function describes both ways.
 type coder struct {
@@ -51,14 +52,14 @@ func small[T ~uint8](c *coder, value *T) {
 // after codes a time by its distance from another.
 func (c *coder) after(from Time, t *Time) {
 	const never = math.MinInt32
-	n := int(*t/grain - from/grain)
+	n := int(*t/Grain - from/Grain)
 	if *t == Never {
 		n = never
 	}
 	if c.number(&n); !c.reading {
 		return
 	}
-	if *t = from + Time(n)*grain; n == never {
+	if *t = from + Time(n)*Grain; n == never {
 		*t = Never
 	}
 }
