@@ -38,7 +38,7 @@ func (t *trial) runOnDatabase() (well bool, err error) {
 		return false, err
 	}
 	steps := []func() bool{t.freeze}
-	if !t.Trial.SkipErrors {
+	if !t.SkipErrors {
 		steps = append(steps, t.failOver, t.breakStatements)
 	}
 	return inTurn(steps...), nil

@@ -35,7 +35,7 @@ func spreadOut(faults []record.Fault) (all []record.Fault) {
 
 // giveErrors stops at a crash, since each further error would only bring another.
 func (t *trial) giveErrors() bool {
-	if t.Trial.SkipErrors {
+	if t.SkipErrors {
 		return true
 	}
 	from := t.clock()

@@ -172,7 +172,7 @@ func (r *runner) stuckPool() string {
 		return ""
 	}
 	text := fmt.Sprintf("The database had %d sessions that stood still in a transaction, with no call in flight. "+
-		"A pool looks so when each request holds one connection and waits for a second, as with REQUIRES_NEW", stuck[0].Waiting)
+		"A pool looks so when each request holds one connection and waits for another, as with REQUIRES_NEW", stuck[0].Waiting)
 	if r.relay == nil {
 		text += ". Add database_listen, and the drill will test that"
 	}

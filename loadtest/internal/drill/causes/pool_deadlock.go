@@ -64,5 +64,5 @@ func deadlocked(t *trial, request int) ruling {
 	kept := slices.Max(stats.Each(stuck, func(w evidence.Wave) int { return w.Kept }))
 	return faulty(record.Span{From: stuck[0].From, To: t.To}, []int{request},
 		fmt.Sprintf("%s The service had %s. Sent alone, that request uses two at once.", stoodStill(t, stuck), counted(kept, "connection")),
-		"Once every connection belongs to a request that waits for a second, none can finish. Any burst as large as the pool does that, so a larger pool only makes it rarer.")
+		"Once every connection belongs to a request that waits for another, none can finish. Any burst as large as the pool does that, so a larger pool only makes it rarer.")
 }

@@ -144,11 +144,12 @@ func (r round) tooLowARate() ruling {
 // hiddenBy is the ruling when something else ran out before the calls could show more.
 func (r round) hiddenBy() ruling {
 	what := map[evidence.Bound]string{evidence.ByPool: "The connection pool", evidence.ByWorkers: "The workers"}[r.Bound]
-	if what == "" {
+	switch {
+	case what == "":
 		return r.unclear()
-	} else if r.Bound == evidence.ByPool && r.ServerFull(r.During()) {
+	case r.Bound == evidence.ByPool && r.ServerFull(r.During()):
 		what = "PostgreSQL's connections"
-	} else if r.Bound == evidence.ByWorkers && !r.Pool.Seen() {
+	case r.Bound == evidence.ByWorkers && !r.Pool.Seen():
 		what = "The workers or a connection pool"
 	}
 	return notTested("%s ran out with %s in flight, and one limit hides another. Mend that and drill again.", what, counted(r.Plateau, "call"))

@@ -3,12 +3,13 @@ package standin
 import (
 	"context"
 	"fmt"
-	"headroom/loadtest/internal/drill/reach"
 	"io"
 	"log"
 	"net/http"
 	"sync"
 	"time"
+
+	"headroom/loadtest/internal/drill/reach"
 )
 
 // releaseWithin is how long the last answers get to leave once a stand-in is closed.
