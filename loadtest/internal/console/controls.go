@@ -93,10 +93,10 @@ func (c *console) setLoad(w http.ResponseWriter, r *http.Request) (any, error) {
 }
 
 // reset does what lab reset does, and also ends a lab run that the console started.
-func (c *console) reset(_ http.ResponseWriter, r *http.Request) (any, error) {
+func (c *console) reset(w http.ResponseWriter, r *http.Request) (any, error) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	if err := c.askFirst(r); err != nil {
+	if err := c.ask(w, r); err != nil {
 		return nil, err
 	}
 	c.stopLoad()

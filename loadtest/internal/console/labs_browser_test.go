@@ -38,6 +38,7 @@ func TestUnderLoadALearnerRunsLabsAndSolvesAMystery(t *testing.T) {
 		run  func(*testing.T, *room, browsertest.Browser)
 	}{
 		{"every lab has code and working links", everyLabHasCodeAndLinks},
+		{"the hints follow the opening demo", theHintsFollowTheDemo},
 		{"a run shows progress, is asked about, and stops", aRunIsWatchedAndStopped},
 		{"a result stays reachable", aResultStaysReachable},
 		{"a wrong answer and a workaround are explained", aMysteryIsAnsweredAndMended},
@@ -85,18 +86,32 @@ func aRunIsWatchedAndStopped(t *testing.T, r *room, b browsertest.Browser) {
 	r.expect(http.StatusConflict, "POST /api/mystery", `{}`, withToken) // a client that does not want to be asked
 	assert.Contains(t, r.expect(http.StatusConflict, "PUT /api/load", `{"reads":1}`, withToken), "tx-scope is running")
 
+	for _, button := range []string{"#reset", "#stop-run"} {
+		b.Click(button)
+		b.Await(`$('#confirm').open && text('#confirm').includes('tx-scope is running')`)
+		b.Click("#confirm-no")
+		b.Await(`$('` + button + `').ariaBusy === 'false'`)
+	}
+	assert.Contains(t, r.expect(http.StatusOK, "GET /api/state", ""), `"running":"tx-scope"`)
+
 	b.Click("#stop-run")
+	b.Click("#confirm-yes")
 	b.Await(`text('#last-run').includes('tx-scope was stopped') && !$('#stop-run').checkVisibility()`)
 	assert.Contains(t, r.expect(http.StatusOK, "GET /api/state", ""), `"running":""`)
 }
 
 func aResultStaysReachable(t *testing.T, r *room, b browsertest.Browser) {
 	const shown = `$('#lesson').open && text('#verdict').includes('You said: ') && $('#lesson iframe').contentDocument?.querySelector('table')`
+	other := browsertest.Open(t, r.url+"/?tab=labs")
 	predict(b, shortLab)
 	b.Await(`text('#run-step').startsWith('Variant 2 of ')`)
 	require.Eventually(t, func() bool { _, state := r.send("GET /api/state", ""); return strings.Contains(state, `"running":""`) }, 2*patience, tick)
 	b.Await(shown)
 	b.Shoot("verdict", 0)
+	other.Await(`text('#last-run').includes('Show the result')`)
+	assert.True(t, other.Is(`location.search === '?tab=labs'`), "the result covers a browser that did not start the run")
+	other.Click("#last-run a")
+	other.Await(`$('#lesson iframe') && !$('#verdict')`)
 	verdict := browsertest.Eval[string](b, `text('#verdict')`)
 	address := browsertest.Eval[string](b, `location.search`)
 	require.Regexp(t, `^\?tab=labs&result=`+shortLab, address)

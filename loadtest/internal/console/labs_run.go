@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"os"
@@ -27,6 +28,8 @@ type labRuns struct {
 
 // A labRun is lab run, as a child process.
 type labRun struct {
+	// id tells two runs of one lab apart.
+	id        string
 	lab       *spec.Lab
 	predicted string
 	stop      context.CancelFunc
@@ -39,6 +42,8 @@ type labRun struct {
 
 // A runEnd names the result that a run saved, or says why there is none.
 type runEnd struct {
+	// ID is the one that the page which started the run was given.
+	ID      string `json:"id"`
 	Lab     string `json:"lab"`
 	Result  string `json:"result,omitempty"`
 	Trouble string `json:"trouble,omitempty"`
@@ -62,15 +67,16 @@ func (c *console) startRun(w http.ResponseWriter, r *http.Request) (any, error) 
 
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	if err := c.askFirst(r); err != nil {
+	if err := c.makeRoom(w, r); err != nil {
 		return nil, err
 	}
 	c.stopLoad()
 	c.stopRun()
-	return empty, c.spawnRun(lab, choices[*body.Prediction])
+	id := rand.Text()
+	return map[string]string{"id": id}, c.spawnRun(id, lab, choices[*body.Prediction])
 }
 
-func (c *console) spawnRun(lab *spec.Lab, predicted string) error {
+func (c *console) spawnRun(id string, lab *spec.Lab, predicted string) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -84,7 +90,7 @@ func (c *console) spawnRun(lab *spec.Lab, predicted string) error {
 		stop()
 		return err
 	}
-	run := &labRun{lab: lab, predicted: predicted, stop: stop, done: make(chan struct{})}
+	run := &labRun{id: id, lab: lab, predicted: predicted, stop: stop, done: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.run, c.lastEnd = run, nil
@@ -104,7 +110,7 @@ func (c *console) spawnRun(lab *spec.Lab, predicted string) error {
 
 // endOf reads what a run printed, and saves the prediction beside its result.
 func (c *console) endOf(run *labRun, stdout *bytes.Buffer, stderr string, stopped bool) runEnd {
-	end := runEnd{Lab: run.lab.Name}
+	end := runEnd{ID: run.id, Lab: run.lab.Name}
 	results, err := result.Read(stdout)
 	switch _, why, _ := strings.Cut("\n"+stderr, "\nlab: "); {
 	case err == nil && results[0].Report != "":
@@ -135,9 +141,15 @@ func (c *console) stopRun() {
 }
 
 // endRun leaves the live stack's settings alone, which a reset would not.
-func (c *console) endRun(http.ResponseWriter, *http.Request) (any, error) {
+func (c *console) endRun(w http.ResponseWriter, r *http.Request) (any, error) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
+	if c.running() == nil {
+		return empty, nil
+	}
+	if err := c.ask(w, r); err != nil {
+		return nil, err
+	}
 	c.stopRun()
 	return empty, nil
 }

@@ -79,7 +79,7 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	if err := c.askFirst(r); err != nil {
+	if err := c.makeRoom(w, r); err != nil {
 		return nil, err
 	}
 	l, err := c.startLoad(live.KindMystery, func() error {
@@ -109,11 +109,15 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 }
 
 // endMystery leaves any other load alone, since the page that asks may be out of date.
-func (c *console) endMystery(http.ResponseWriter, *http.Request) (any, error) {
+func (c *console) endMystery(w http.ResponseWriter, r *http.Request) (any, error) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
-	if _, m := c.current(); m != nil {
-		c.stopLoad()
+	if _, m := c.current(); m == nil {
+		return empty, nil
 	}
+	if err := c.ask(w, r); err != nil {
+		return nil, err
+	}
+	c.stopLoad()
 	return empty, nil
 }

@@ -58,8 +58,17 @@ func aMysteryIsReplaced(t *testing.T, r *room, b browsertest.Browser) {
 	b.Click("#lesson .top button")
 
 	b.Click(`[value="mystery"]`)
-	r.lab(0, "mystery", "--seed", "3") // the same seed again
-	b.Await(`$('#guess').checkVisibility()`)
+	for _, button := range []string{"#reset", "#end-mystery"} {
+		b.Click(button)
+		b.Await(`$('#confirm').open`)
+		r.lab(0, "mystery", "--seed", "3") // the same seed again, while the question is open
+		b.Is(`$('#confirm-question').textContent = ''`)
+		b.Click("#confirm-yes")
+		b.Await(`$('#confirm').open && text('#confirm').includes('Mystery 3 is in progress')`)
+		b.Click("#confirm-no")
+		b.Await(`$('` + button + `').ariaBusy === 'false' && $('#guess').checkVisibility()`)
+		assert.Contains(t, r.expect(http.StatusOK, "GET /api/state", ""), `"kind":"mystery"`, "an old yes ended a newer mystery")
+	}
 	assert.True(t, b.Is(`$('#resource').value === '' && $('#cause').value === '' && !text('#meaning') && !$('#recovery').textContent`))
 	b.Do(chromedp.Navigate(browsertest.Eval[string](b, `location.href`)))
 	b.Await(`$('#guess').checkVisibility()`)

@@ -5,6 +5,8 @@ import { untilChange } from './situation.js';
 /** A refusal by the server, as against no answer at all. */
 export class Refusal extends Error {
   status = 0;
+  /** Identifies the run, mystery or hold that a question is about. */
+  about = '';
 }
 
 /** @param {string} token Anything in it that a header cannot carry is dropped. */
@@ -25,7 +27,7 @@ export async function call(method, path, body, patience = 30000) {
     signal: AbortSignal.timeout(patience),
   });
   const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Refusal(answer.detail), { status: response.status });
+  if (!response.ok) throw Object.assign(new Refusal(answer.detail), { status: response.status, about: response.headers.get('Headroom-About') ?? '' });
   return answer;
 }
 

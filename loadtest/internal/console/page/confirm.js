@@ -11,7 +11,7 @@ const ASK_FIRST = 428;
  * @param {string} question What would be lost.
  * @returns {Promise<boolean>}
  */
-export function agrees(question) {
+function agrees(question) {
   write(byId('confirm-question'), question);
   dialog.returnValue = '';
   dialog.showModal();
@@ -19,7 +19,7 @@ export function agrees(question) {
 }
 
 /**
- * Is call, for a route that may end an activity. It returns false, with nothing changed, if the person says no.
+ * Is call, for a route that may end an activity. It returns null, with nothing changed, if the person says no.
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
@@ -27,12 +27,11 @@ export function agrees(question) {
 export async function callIfAgreed(method, path, body) {
   for (let agreed = ''; ; ) {
     try {
-      await call(method, `${path}?${new URLSearchParams({ agreed })}`, body);
-      return true;
+      return await call(method, `${path}?${new URLSearchParams({ agreed })}`, body);
     } catch (error) {
       if (!(error instanceof Refusal && error.status === ASK_FIRST)) throw error;
-      if (!(await agrees(error.message))) return false;
-      agreed = error.message;
+      if (!(await agrees(error.message))) return null;
+      agreed = error.about;
     }
   }
 }

@@ -19,7 +19,7 @@ const UNITS = { h: 3600e3, m: 60e3, s: 1e3, ms: 1, µs: 1e-3, ns: 1e-6, '': 1 };
  * The size of a number, or of a Go duration in milliseconds.
  * @param {string} text
  */
-const size = (text) => [...text.matchAll(/([\d.]+)([a-zµ]*)/g)].reduce((sum, [, n, unit]) => sum + Number(n) * UNITS[unit], 0);
+export const size = (text) => [...text.matchAll(/([\d.]+)([a-zµ]*)/g)].reduce((sum, [, n, unit]) => sum + Number(n) * UNITS[unit], 0);
 
 /**
  * @param {Setting} setting

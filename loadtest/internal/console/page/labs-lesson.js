@@ -2,6 +2,7 @@
 import { call, reasonOf } from './api.js';
 import { callIfAgreed } from './confirm.js';
 import { count, make, write } from './dom.js';
+import { rememberRun } from './labs-own.js';
 import { go, linkTo } from './route.js';
 
 /** @typedef {import('./labs-types.js').Lesson} Lesson */
@@ -36,7 +37,11 @@ function predictionForm({ name, question, choices, seconds }) {
     run.ariaBusy = 'true';
     write(refused, '');
     try {
-      if (await callIfAgreed('POST', `labs/${name}`, { prediction: Number(new FormData(form).get('prediction')) })) go({ tab: 'labs' });
+      const started = await callIfAgreed('POST', `labs/${name}`, { prediction: Number(new FormData(form).get('prediction')) });
+      if (started) {
+        rememberRun(started.id);
+        go({ tab: 'labs' });
+      }
     } catch (error) {
       write(refused, `⚠ ${reasonOf(error)}`);
     }

@@ -1,6 +1,7 @@
-// A saved result: the prediction, above the report that the run wrote.
+// A saved result: the report that the run wrote, under the prediction if it was made in this browser.
 import { call } from './api.js';
 import { make } from './dom.js';
+import { isOwnResult } from './labs-own.js';
 import { go, linkTo } from './route.js';
 
 /** @typedef {import('./labs-types.js').Outcome} Outcome */
@@ -13,7 +14,7 @@ export async function resultPage(name) {
   const more = make('p', { className: 'more' },
     make('a', { href: result.report, target: '_blank' }, 'Open the report in its own tab'),
     answer ? linkTo({ tab: 'labs', lab: result.lab }, 'Run this lab again') : '');
-  return { title: `Result of ${result.lab}`, content: [...(predicted ? [verdict(outcome)] : []), more, report(result.report)] };
+  return { title: `Result of ${result.lab}`, content: [...(predicted && isOwnResult(name) ? [verdict(outcome)] : []), more, report(result.report)] };
 }
 
 /** @param {Outcome} outcome */

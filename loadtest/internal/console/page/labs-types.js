@@ -4,7 +4,7 @@
  * @typedef {object} LabsState
  * @property {string} running
  * @property {Progress | null} progress
- * @property {{lab: string, result?: string, trouble?: string} | null} last_run
+ * @property {{id: string, lab: string, result?: string, trouble?: string} | null} last_run
  *
  * @typedef {{variant: number, variants: number, name: string, title: string, loading: boolean, share: number}} Progress
  *

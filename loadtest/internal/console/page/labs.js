@@ -1,7 +1,9 @@
 // The Labs panel: the list of labs, the run that is on, and the dialog that the address names.
-import { attempt, call, reasonOf } from './api.js';
+import { attempt, reasonOf } from './api.js';
+import { callIfAgreed } from './confirm.js';
 import { byId, make, write } from './dom.js';
 import { lessonPage } from './labs-lesson.js';
+import { claimResult } from './labs-own.js';
 import { resultPage } from './labs-result.js';
 import { go, here, linkTo, onArrival } from './route.js';
 
@@ -14,7 +16,7 @@ export function setUpLabs({ labs }) {
     button.onclick = () => go({ tab: 'labs', lab: name });
     return make('li', {}, button);
   }));
-  byId('stop-run').onclick = () => attempt(byId('stop-run'), () => call('POST', 'run/stop'));
+  byId('stop-run').onclick = () => attempt(byId('stop-run'), () => callIfAgreed('POST', 'run/stop'));
   dialog.onclose = () => {
     if (!dialog.open && (here().lab || here().result)) go({ tab: 'labs' });
   };
@@ -48,8 +50,8 @@ function describe({ variant, variants, name, title, loading }) {
   return `Variant ${variant} of ${variants} is done. ${variant < variants ? 'Starting the next one…' : 'Writing the result…'}`;
 }
 
-/** @type {string | undefined} The end of a run that the panel shows. It is undefined until the first state. */
-let shownEnd;
+/** The end of a run that the panel shows. */
+let shownEnd = '';
 
 /** @param {import('./types.js').State} state */
 export function showLabs({ running, progress, last_run: last, locked }) {
@@ -67,10 +69,9 @@ export function showLabs({ running, progress, last_run: last, locked }) {
 
   const end = JSON.stringify(last);
   if (end === shownEnd) return;
-  const watched = shownEnd !== undefined;
   shownEnd = end;
   const place = last?.result ? { tab: 'labs', result: last.result } : null;
   byId('last-run').replaceChildren(place ? linkTo(place, `Show the result of ${last?.lab}`) : '', ` ${last?.trouble ?? ''}`);
-  // A result opens by itself only if it covers nothing that somebody is reading.
-  if (place && watched && !document.querySelector('dialog[open]')) go(place);
+  // A result opens by itself only in the tab that started the run, and only if it covers nothing that somebody is reading.
+  if (last && place && claimResult(last.id, place.result) && !document.querySelector('dialog[open]')) go(place);
 }

@@ -1,5 +1,6 @@
 // Starts the page, and keeps it up to date for as long as it is open.
 import { Refusal, attempt, call, dateMessage, dropOldMessage, keepToken, say } from './api.js';
+import { callIfAgreed } from './confirm.js';
 import { setUpControls, showControls } from './controls.js';
 import { byId, field, make } from './dom.js';
 import { setUpFirstLesson, showFirstLesson } from './first-lesson.js';
@@ -35,7 +36,7 @@ function setUpFrame() {
     event.preventDefault();
     keepToken(field('token').value);
   };
-  byId('reset').onclick = () => attempt(byId('reset'), () => call('POST', 'reset'));
+  byId('reset').onclick = () => attempt(byId('reset'), () => callIfAgreed('POST', 'reset'));
   byId('diagnose').onclick = () => attempt(byId('diagnose'), async () => {
     say('Watching for 2 s…');
     const { evidence, lab } = await call('GET', 'diagnosis');

@@ -1,6 +1,6 @@
 // The mystery panel: draw an incident, name it, mend it.
 import { attempt, call } from './api.js';
-import { agrees, callIfAgreed } from './confirm.js';
+import { callIfAgreed } from './confirm.js';
 import { settingKnob } from './controls.js';
 import { byId, count, field, make, write } from './dom.js';
 
@@ -34,9 +34,7 @@ export function setUpMystery(catalog) {
   onSubmit('draw', () => callIfAgreed('POST', 'mystery', field('seed').value ? { seed: field('seed').valueAsNumber } : {}));
   onSubmit('guess', () => call('POST', 'mystery/answer', { resource: field('resource').value, cause: field('cause').value }));
   byId('recovered').onclick = () => attempt(byId('recovered'), check);
-  byId('end-mystery').onclick = () => attempt(byId('end-mystery'), async () => {
-    if (await agrees('If you go on, the mystery ends for everyone, and every setting goes back to its default.')) await call('POST', 'mystery/end');
-  });
+  byId('end-mystery').onclick = () => attempt(byId('end-mystery'), () => callIfAgreed('POST', 'mystery/end'));
 }
 
 async function check() {
