@@ -11,7 +11,7 @@ import (
 // RecipeFiles has the recipes' files, by their path under services/. It is apart from Tree, since
 // `lab copy` hands on none of them.
 //
-//go:embed recipes/*/*.go recipes/*/*.java recipes/*/*.yml recipes/config
+//go:embed recipes/*/*.go recipes/*/*.java recipes/*/*.yml recipes/*/*.sql recipes/config
 var RecipeFiles embed.FS
 
 // Recipe is one fix, in Go and in Java or Spring properties.
@@ -60,9 +60,9 @@ func (r Recipe) Name() string { return path.Base(r.Dir) }
 // HasLabValues reports whether the recipe's numbers are those of one lab, and not just examples.
 func (r Recipe) HasLabValues() bool { return path.Dir(r.Dir) == "recipes/config" }
 
-// Files returns the recipe's paths in RecipeFiles, without its tests: Go, then Java, then Spring properties.
+// Files returns the recipe's paths in RecipeFiles, without its tests: Go, Java, Spring properties, then SQL.
 func (r Recipe) Files() (files []string) {
-	for _, pattern := range []string{"*.go", "*.java", "*.yml"} {
+	for _, pattern := range []string{"*.go", "*.java", "*.yml", "*.sql"} {
 		names, _ := fs.Glob(RecipeFiles, path.Join(r.Dir, pattern)) // the patterns are well formed
 		files = append(files, names...)
 	}

@@ -40,7 +40,7 @@ func TestASavedDrillInChromium(t *testing.T) {
 	b := browsertest.Open(t, "about:blank")
 	b.CheckPage("file://" + clean.Report)
 	b.CheckPage("file://" + d.Report)
-	assert.False(t, b.Is(`$('script, img, u, #made, h2 i')`), "text became markup")
+	assert.False(t, b.Is(`$('body script, img, u, #made, h2 i') || $$('script').length !== 1`), "text became markup")
 	assert.Contains(t, browsertest.Eval[string](b, `text('.query')`), "</pre><img src=x>")
 	assert.Equal(t, stats.Each(d.Findings, func(f result.Finding) string { return f.Cause }),
 		browsertest.Eval[[]string](b, `$$('.finding').map((f) => [...f.querySelectorAll('.chart')].map((c) => c.dataset.chart).join('|'))`))
@@ -49,6 +49,8 @@ func TestASavedDrillInChromium(t *testing.T) {
 	assert.Contains(t, browsertest.Eval[string](b, `text('#held')`), "1.5 s")
 	b.Click(`#finding-3 a[href="#fix-2"]`)
 	b.Await(`$('#fix-2 pre').checkVisibility()`)
+	b.Press(`#fix-2 .listing button`, " ")
+	b.Await(`text('#fix-2 .listing button') === 'Copied'`)
 	b.EmulateMedia("print")
 	assert.True(t, b.Is(`$$('main :is(section, figure, pre)').every((e) => e.checkVisibility())`), "something folded is not printed")
 

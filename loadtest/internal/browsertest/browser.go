@@ -101,6 +101,7 @@ func (b Browser) Shoot(name string, after time.Duration) {
 func (b Browser) CheckPage(address string) {
 	b.Do(chromedp.EmulateViewport(390, 800), chromedp.Navigate(address))
 	assert.True(b.t, b.Is(`document.documentElement.scrollWidth <= innerWidth`), "%s is wider than a phone", address)
+	b.CheckTables()
 
 	// A link to the web is the reader's to follow. Anything else that the page names must be a file.
 	for _, target := range Eval[[]string](b, `[...new Set([
@@ -114,6 +115,14 @@ func (b Browser) CheckPage(address string) {
 		assert.NoError(b.t, err, "a link of %s", address)
 		assert.True(b.t, link.Fragment == "" || strings.Contains(string(text), ` id="`+link.Fragment+`"`), "%s links to %s", address, target)
 	}
+}
+
+// CheckTables checks that no cell of a table is cut off, or lies beyond the edge of its table or of the screen.
+func (b Browser) CheckTables() {
+	b.t.Helper()
+	assert.Empty(b.t, Eval[[]string](b, `$$('th, td').filter((cell) => cell.checkVisibility() && (cell.scrollWidth > cell.clientWidth + 1 ||
+		cell.getBoundingClientRect().right > Math.min(innerWidth, cell.closest('table').getBoundingClientRect().right) + 1))
+		.map((cell) => document.title + ': ' + cell.innerText)`), "cells that are cut off")
 }
 
 // EmulateMedia shows the page as on "print", or with "" as on a screen.

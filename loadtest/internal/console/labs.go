@@ -35,7 +35,7 @@ func serveCourse(w http.ResponseWriter, r *http.Request) {
 		problem.Write(w, r, err)
 		return
 	}
-	w.Header().Set("Content-Security-Policy", "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'self'")
+	w.Header().Set("Content-Security-Policy", "default-src 'self'; script-src 'self' "+render.Shell{}.ScriptHash()+"; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'self'")
 	http.StripPrefix("/course", http.FileServerFS(course)).ServeHTTP(w, r)
 }
 

@@ -67,6 +67,7 @@ func TestPagesInChromium(t *testing.T) {
 }
 
 func checkPhone(t *testing.T, b browsertest.Browser, r *result.Result) {
+	b.CheckTables()
 	assert.Empty(t, browsertest.Eval[[]string](b, `$$('.figures :is(th, td), .card, .claims li, .lesson, .listing')
 		.filter((e) => e.getBoundingClientRect().right > innerWidth || e.scrollWidth > e.clientWidth + 1).map((e) => e.innerText)`), "cut off on a phone")
 	assert.True(t, b.Is(`document.documentElement.scrollWidth <= innerWidth`), "wider than a phone")

@@ -48,6 +48,9 @@ var courseFiles = sync.OnceValues(func() (fstest.MapFS, error) {
 	for _, name := range c.Recipes {
 		err = errors.Join(err, s.addRecipe(name))
 	}
+	for _, file := range c.Sources {
+		err = errors.Join(err, s.addSource(file))
+	}
 	return s.files, err
 })
 
@@ -58,6 +61,7 @@ type site struct {
 
 func (s site) add(path string, around render.Shell, name string, data any) error {
 	around.Links = lesson.CourseLinks("./" + strings.Repeat("../", strings.Count(path, "/")))
+	around.Scripted = true
 	var out bytes.Buffer
 	err := sitePages.Write(&out, around, name, data)
 	s.files[path] = &fstest.MapFile{Data: out.Bytes(), Mode: 0o444}
@@ -132,9 +136,10 @@ func (s site) addRecipe(name string) error {
 			labs = append(labs, *s.neighbour(i))
 		}
 	}
-	return s.add(lesson.RecipePath(name), render.Shell{Title: name}, "site-recipe", struct {
-		Name string
-		Code template.HTML
-		Labs []render.Link
-	}{name, code, labs})
+	title := services.Recipes[slices.Index(s.Recipes, name)].Title
+	return s.add(lesson.RecipePath(name), render.Shell{Title: title}, "site-recipe", struct {
+		Title string
+		Code  template.HTML
+		Labs  []render.Link
+	}{title, code, labs})
 }

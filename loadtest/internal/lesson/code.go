@@ -22,28 +22,44 @@ type labCode struct {
 	Diffs   []diffListing
 	Recipes []Recipe
 	Changes []variantChanges
+	// To is nil if the code stands alone, under a heading of the page's own.
+	To *Links
 }
 
 // A Recipe is one fix, as it is shown.
 type Recipe struct {
 	Title string
+	Dir   string   // in the repository
 	About []string // paragraphs
 	Go    listing
-	// Beside has the same fix in Java, as Spring properties, or both.
+	// Beside has the same fix in Java, as Spring properties, or both, and any other file of the recipe.
 	Beside []listing
+	// Imported has the Go files of the recipes that this one imports.
+	Imported []listing
 }
 
 // Code returns a lab's diffs, its recipes and the settings that its fixes change, as a fragment with no
 // script whose headings start at h3. It is empty if the lab has none of them.
+// Its links are for a page whose server has the course at /course/.
 func Code(lab *spec.Lab) (template.HTML, error) {
+	contents, err := ReadContents()
+	if err != nil {
+		return "", err
+	}
+	return CodeFor(lab, &Links{Contents: contents, Course: "/course/"})
+}
+
+// CodeFor is Code with links that work on another page.
+func CodeFor(lab *spec.Lab, to *Links) (template.HTML, error) {
 	code, err := readCode(lab)
 	if err != nil {
 		return "", err
 	}
+	code.To = to
 	return code.html()
 }
 
-// RecipeHTML returns one of services.RecipeNames in the form of Code.
+// RecipeHTML returns one of services.RecipeNames in the form of Code, without its title.
 func RecipeHTML(name string) (template.HTML, error) {
 	r, err := ReadRecipe(name)
 	if err != nil {
@@ -52,12 +68,26 @@ func RecipeHTML(name string) (template.HTML, error) {
 	return labCode{Recipes: []Recipe{r}}.html()
 }
 
+// SourceHTML returns one of Contents.Sources as a listing.
+func SourceHTML(file string) (template.HTML, error) {
+	l, err := readListing(strings.TrimPrefix(file, "services/"))
+	if err != nil {
+		return "", err
+	}
+	l.Shown = l.Whole
+	return execute("code-source", l)
+}
+
 func (c labCode) html() (template.HTML, error) {
 	if len(c.Diffs)+len(c.Recipes)+len(c.Changes) == 0 {
 		return "", nil
 	}
+	return execute("code", c)
+}
+
+func execute(name string, data any) (template.HTML, error) {
 	var out strings.Builder
-	if err := codeTemplate.Execute(&out, c); err != nil {
+	if err := codeTemplate.ExecuteTemplate(&out, name, data); err != nil {
 		return "", fmt.Errorf("render the code: %w", err)
 	}
 	return template.HTML(out.String()), nil
@@ -66,8 +96,8 @@ func (c labCode) html() (template.HTML, error) {
 func readCode(lab *spec.Lab) (labCode, error) {
 	code := labCode{Changes: changes(lab)}
 	for _, files := range lab.Diffs {
-		broken, brokenErr := readListing(services.Source, files.Broken)
-		fixed, fixedErr := readListing(services.Source, files.Fixed)
+		broken, brokenErr := readListing(files.Broken)
+		fixed, fixedErr := readListing(files.Fixed)
 		diff, err := Diff{BrokenPath: broken.Path, Broken: broken.Text, FixedPath: fixed.Path, Fixed: fixed.Text}.Compare()
 		if err := errors.Join(brokenErr, fixedErr, err); err != nil {
 			return labCode{}, err
@@ -92,13 +122,20 @@ func ReadRecipe(name string) (Recipe, error) {
 	}
 	var listings []listing
 	for _, file := range services.Recipes[i].Files() {
-		l, err := readListing(services.RecipeFiles, file)
+		l, err := readListing(file)
 		if err != nil {
 			return Recipe{}, err
 		}
 		listings = append(listings, l)
 	}
-	r := Recipe{Title: services.Recipes[i].Title, Go: listings[0], Beside: listings[1:]}
+	r := Recipe{Title: services.Recipes[i].Title, Dir: "services/" + services.Recipes[i].Dir, Go: listings[0], Beside: listings[1:]}
+	for _, needed := range r.Go.Needs {
+		imported, err := ReadRecipe(needed)
+		if err != nil {
+			return Recipe{}, err
+		}
+		r.Imported = append(r.Imported, imported.Go)
+	}
 	for paragraph := range strings.SplitSeq(strings.Replace(r.Go.PackageDoc, "Package "+name, "This code", 1), "\n\n") {
 		r.About = append(r.About, strings.Join(strings.Fields(paragraph), " "))
 	}

@@ -3,40 +3,44 @@ package lesson
 import (
 	"go/parser"
 	"go/token"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"headroom/services"
 )
 
-// A listing is a source file without its package clause and imports.
+// A listing is a source file.
 type listing struct {
 	Path     string // in the repository
 	Language string
-	Text     string
-	// PackageDoc and Libraries say what was cut from a Go file. Libraries leaves out the standard ones.
-	PackageDoc string
-	Libraries  []string
+	Whole    string
+	// Text leaves out the package clause and the imports, for a diff.
+	Text string
+	// Shown is Whole without PackageDoc, which a recipe shows as prose. It compiles.
+	Shown, PackageDoc string
+	// Needs names the recipes that a Go file imports.
+	Needs []string
 }
+
+var languages = map[string]string{".go": "Go", ".java": "Java", ".yml": "Spring properties", ".sql": "SQL"}
 
 var javaHead = regexp.MustCompile(`\A(?:(?:package|import) .*;\n|\n)*`)
 
 // readListing reads a file by its path under services/.
-func readListing(files fs.FS, name string) (listing, error) {
-	source, err := fs.ReadFile(files, name)
+func readListing(name string) (listing, error) {
+	source, err := services.ReadFile(name)
 	if err != nil {
 		return listing{}, err
 	}
-	l := listing{Path: "services/" + name, Text: string(source)}
+	l := listing{Path: "services/" + name, Language: languages[path.Ext(name)], Whole: string(source)}
+	l.Text, l.Shown = l.Whole, l.Whole
 	switch path.Ext(name) {
 	case ".go":
-		l.Language = "Go"
 		err = l.cutGoHead()
 	case ".java":
-		l.Language, l.Text = "Java", javaHead.ReplaceAllString(l.Text, "")
-	default:
-		l.Language = "Spring properties"
+		l.Text = javaHead.ReplaceAllString(l.Text, "")
 	}
 	return l, err
 }
@@ -54,21 +58,21 @@ func (l *listing) cutGoHead() error {
 		to = imports.End()
 	}
 	for _, imported := range file.Imports {
-		library := strings.Trim(imported.Path.Value, `"`)
-		if first, _, _ := strings.Cut(library, "/"); first == "headroom" || strings.Contains(first, ".") {
-			l.Libraries = append(l.Libraries, library)
+		if library := strings.Trim(imported.Path.Value, `"`); strings.HasPrefix(library, "headroom/services/recipes/") {
+			l.Needs = append(l.Needs, path.Base(library))
 		}
 	}
+	l.Shown = l.Whole[:from-file.FileStart] + l.Whole[file.Package-file.FileStart:]
 	l.Text = l.Text[:from-file.FileStart] + strings.TrimLeft(l.Text[to-file.FileStart:], "\n")
 	return nil
 }
 
-// Imports names the libraries in a sentence, or is empty.
-func (l listing) Imports() string {
-	if len(l.Libraries) == 0 {
+// Note says what else the file needs to compile, or is empty.
+func (l listing) Note() string {
+	if len(l.Needs) == 0 {
 		return ""
 	}
-	return "It imports " + strings.Join(l.Libraries, ", ") + "."
+	return "It imports the recipe " + strings.Join(l.Needs, " and ") + ". Copy that too, and change the import to your module's path."
 }
 
 // A codeLine is a line on a page, where it may wrap.
@@ -77,7 +81,7 @@ type codeLine struct{ Class, Sign, Text string }
 // Lines returns the listing for a page.
 func (l listing) Lines() []codeLine {
 	var lines []codeLine
-	for text := range strings.Lines(l.Text) {
+	for text := range strings.Lines(l.Shown) {
 		lines = append(lines, codeLine{Text: strings.TrimSuffix(text, "\n")})
 	}
 	return joinComments(lines)
@@ -99,7 +103,7 @@ func (d diffListing) Lines() (hunks [][]codeLine) {
 }
 
 var (
-	commentLine = regexp.MustCompile(`^\s*(//|#|/\*\*|\*/|\*( |$))`)
+	commentLine = regexp.MustCompile(`^\s*(//|#|-- |/\*\*|\*/|\*( |$))`)
 	proseLine   = regexp.MustCompile(`^(\s*(?://|#|\*) )(\S.*)$`)
 )
 

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	fenceLanguages = map[string]string{".go": "go", ".java": "java", ".yml": "yaml"}
+	fenceLanguages = map[string]string{".go": "go", ".java": "java", ".yml": "yaml", ".sql": "sql"}
 	diffSigns      = map[string]string{"added": "+", "removed": "-"}
 )
 
@@ -33,9 +33,13 @@ func CodeMarkdown(lab *spec.Lab, root string) (string, error) {
 	}
 	for _, r := range code.Recipes {
 		blocks = append(append(blocks, "### "+r.Title), r.About...)
+		blocks = append(blocks, fmt.Sprintf("The recipe is in %s.", link(r.Dir)))
+		for _, imported := range r.Imported {
+			blocks = append(blocks, fmt.Sprintf("Its Go code also needs %s.", link(imported.Path)))
+		}
 		for _, l := range append([]listing{r.Go}, r.Beside...) {
-			caption := strings.TrimSpace(fmt.Sprintf("**%s:** %s. %s", l.Language, link(l.Path), l.Imports()))
-			blocks = append(blocks, caption, fenced(fenceLanguages[path.Ext(l.Path)], l.Text))
+			caption := strings.TrimSpace(fmt.Sprintf("**%s:** %s. %s", l.Language, link(l.Path), l.Note()))
+			blocks = append(blocks, caption, fenced(fenceLanguages[path.Ext(l.Path)], l.Shown))
 		}
 	}
 	if len(code.Changes) > 0 {

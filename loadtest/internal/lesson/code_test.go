@@ -18,7 +18,7 @@ import (
 	"headroom/services"
 )
 
-func TestEveryRecipeRendersAloneWithoutItsImports(t *testing.T) {
+func TestEveryRecipeRendersAloneWithItsImports(t *testing.T) {
 	for _, name := range services.RecipeNames() {
 		r, err := ReadRecipe(name)
 		require.NoError(t, err)
@@ -28,8 +28,10 @@ func TestEveryRecipeRendersAloneWithoutItsImports(t *testing.T) {
 		for _, l := range append(r.Beside, r.Go) {
 			source, err := os.ReadFile("../../../" + l.Path)
 			require.NoError(t, err)
-			assert.True(t, l.Text != "" && strings.HasSuffix(string(source), l.Text), "only the head of %s is cut", l.Path)
-			assert.NotRegexp(t, `(?m)^(package|import) `, l.Text, l.Path)
+			assert.Equal(t, string(source), l.Whole)
+			cut, found := strings.CutSuffix(l.Whole, l.Shown)
+			assert.True(t, found, l.Path)
+			assert.Regexp(t, `\A(//.*\n)*\z`, cut, "only the package's comment is cut from %s", l.Path)
 		}
 		fragment, err := RecipeHTML(name)
 		require.NoError(t, err)
@@ -40,7 +42,7 @@ func TestEveryRecipeRendersAloneWithoutItsImports(t *testing.T) {
 }
 
 func TestABrokenFileKeepsItsWarning(t *testing.T) {
-	l, err := readListing(services.Source, "order/internal/broken/checkout_one_tx.go")
+	l, err := readListing("order/internal/broken/checkout_one_tx.go")
 	require.NoError(t, err)
 	assert.Contains(t, l.Text, "tx-scope")
 	assert.NotContains(t, l.Text, "import (")
@@ -63,7 +65,7 @@ func TestChangedSettingsIncludeDefaultsAndKeepUsersText(t *testing.T) {
 
 func TestOnlyTheProseOfACommentIsJoined(t *testing.T) {
 	assert.Equal(t, []codeLine{{Text: "# One two."}, {Text: "#"}, {Text: "#   code"}, {Text: "a: 1 # three"}, {Text: "# four"}},
-		listing{Text: "# One\n# two.\n#\n#   code\na: 1 # three\n# four\n"}.Lines())
+		listing{Shown: "# One\n# two.\n#\n#   code\na: 1 # three\n# four\n"}.Lines())
 }
 
 func TestEveryLabsCodeFitsAWideScreenAndAPhone(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	tableast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
 	"headroom/loadtest/internal/spec"
@@ -141,6 +142,8 @@ func adapt(parent ast.Node, source []byte, resolve func(string) string) {
 		switch n := node.(type) {
 		case *ast.Heading:
 			n.Level = min(max(n.Level+1, partLevel), 6)
+		case *tableast.Table:
+			labelCells(n, source)
 		case *ast.Image:
 			unwrap(n)
 		case *ast.Link:
@@ -165,6 +168,22 @@ func adapt(parent ast.Node, source []byte, resolve func(string) string) {
 			parent.ReplaceChild(parent, n, code)
 		}
 		node = next
+	}
+}
+
+// phoneColumns is how many columns of words fit side by side on a phone.
+const phoneColumns = 3
+
+// labelCells gives each cell of a wide table its column's heading, so that a phone can stack the cells.
+func labelCells(table *tableast.Table, source []byte) {
+	header := table.FirstChild()
+	if header.ChildCount() <= phoneColumns {
+		return
+	}
+	for row := header.NextSibling(); row != nil; row = row.NextSibling() {
+		for cell, heading := row.FirstChild(), header.FirstChild(); cell != nil && heading != nil; cell, heading = cell.NextSibling(), heading.NextSibling() {
+			cell.SetAttributeString("data-label", []byte(textOf(heading, source)))
+		}
 	}
 }
 

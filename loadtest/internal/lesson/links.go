@@ -27,10 +27,16 @@ func LabPath(name string) string { return "labs/" + name + ".html" }
 // RecipePath is the page of a recipe.
 func RecipePath(name string) string { return "recipes/" + name + ".html" }
 
+// SourcePath is the page of a file, by its path in the repository.
+func SourcePath(file string) string {
+	return "source/" + strings.TrimPrefix(file, "services/") + ".html"
+}
+
 // What a lesson can link to, from its folder in the repository.
 var (
 	lessonLink   = regexp.MustCompile(`^\.\./\d+-([^/]+)(/README\.md)?$`)
-	recipeLink   = regexp.MustCompile(`(?:^|/)services/recipes/([^/]+)`)
+	recipeLink   = regexp.MustCompile(`(?:^|/)services/recipes/(?:config/)?([^/]+)`)
+	sourceLink   = regexp.MustCompile(`services/[\w/.-]+\.(?:go|java|yml|sql)\b`)
 	glossaryLink = regexp.MustCompile(`(^|/)GLOSSARY\.md$`)
 )
 
@@ -57,8 +63,14 @@ func (l *Links) Resolve(destination string) string {
 	if m := recipeLink.FindStringSubmatch(file); m != nil && slices.Contains(l.Contents.Recipes, m[1]) {
 		return l.Page(RecipePath(m[1]))
 	}
+	if source := sourceLink.FindString(file); slices.Contains(l.Contents.Sources, source) {
+		return l.Page(SourcePath(source))
+	}
 	return ""
 }
+
+// File is the link to a file or a recipe's folder, by its path in the repository. It may have no URL.
+func (l *Links) File(file string) render.Link { return render.Link{Text: file, URL: l.Resolve(file)} }
 
 // Page is the address of a page of the course, if there is one.
 func (l *Links) Page(name string) string {
@@ -107,7 +119,9 @@ type Contents struct {
 	Labs     []*spec.Lab
 	Recipes  []string
 	Glossary string // Markdown
-	terms    []string
+	// Sources has each file outside the recipes that a lesson names, by its path in the repository.
+	Sources []string
+	terms   []string
 }
 
 // ReadContents reads the built-in labs and the glossary, once.
@@ -115,7 +129,7 @@ var ReadContents = sync.OnceValues(func() (*Contents, error) {
 	labs, labsErr := labfile.BuiltIn()
 	glossary, glossaryErr := loadtest.Labs.ReadFile("labs/GLOSSARY.md")
 	terms, termsErr := ReadParts(string(glossary), func(string) string { return "" })
-	c := &Contents{Labs: labs, Recipes: services.RecipeNames(), Glossary: string(glossary)}
+	c := &Contents{Labs: labs, Recipes: services.RecipeNames(), Glossary: string(glossary), Sources: sources(labs)}
 	for _, term := range terms {
 		if term.Heading != "" {
 			c.terms = append(c.terms, term.ID())
@@ -123,6 +137,17 @@ var ReadContents = sync.OnceValues(func() (*Contents, error) {
 	}
 	return c, errors.Join(labsErr, glossaryErr, termsErr)
 })
+
+func sources(labs []*spec.Lab) (files []string) {
+	for _, lab := range labs {
+		files = append(files, sourceLink.FindAllString(lab.Lesson, -1)...)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		_, err := services.ReadFile(strings.TrimPrefix(file, "services/"))
+		return err != nil || recipeLink.MatchString(file)
+	})
+}
 
 // CourseLinks lead from a page to the course at root.
 func CourseLinks(root string) []render.Link {

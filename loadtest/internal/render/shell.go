@@ -37,8 +37,10 @@ type Shell struct {
 	Title          string
 	Links          []Link
 	Previous, Next *Link
-	// Slides is the address of the script that presents the page. Without it, the page may run no script.
+	// Slides is the address of the script that presents the page. Without it, the page may load no script.
 	Slides string
+	// Scripted adds Script to the page.
+	Scripted bool
 }
 
 // A Link leads to another page.

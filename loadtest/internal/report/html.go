@@ -136,7 +136,7 @@ func (p *Page) addLesson(to *lesson.Links) error {
 
 	var termsErr error
 	p.Terms, termsErr = to.UsedTerms()
-	p.Code, err = lesson.Code(p.Lab)
+	p.Code, err = lesson.CodeFor(p.Lab, to)
 	return cmp.Or(err, termsErr)
 }
 

@@ -63,7 +63,8 @@ func HTML(w io.Writer, d *result.Drill, course string) error {
 	for _, dependency := range d.Dependencies {
 		p.Whole = append(p.Whole, dependencyCharts{dependency.Name, timelineCharts(d, dependency)})
 	}
-	return pages.Write(w, render.Shell{Title: "Drill of " + d.Name + ": " + p.VerdictWords, Links: lesson.ReportLinks(course)}, "drill.html", p)
+	around := render.Shell{Title: "Drill of " + d.Name + ": " + p.VerdictWords, Links: lesson.ReportLinks(course), Scripted: true}
+	return pages.Write(w, around, "drill.html", p)
 }
 
 func newFinding(all []result.Finding, i int, to *lesson.Links) finding {
