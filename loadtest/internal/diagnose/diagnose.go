@@ -79,7 +79,7 @@ func (s stack) unbounded() (result.Diagnosis, bool) {
 
 func (s stack) failing() (result.Diagnosis, bool) {
 	for _, g := range s.Gates {
-		bad := g.Failed + g.TimedOut
+		bad := dependencyFaults(g)
 		if g.BreakerOpen {
 			return found(g.Service, g.Resource, FailingDependency, "No gate is full", "Calls to "+g.Resource+" have failed, and its breaker is open"), true
 		} else if bad >= max(1, g.Calls/5) {

@@ -56,11 +56,18 @@ func (s stack) failedRoutes() (failures []string) {
 	return failures
 }
 
+// dependencyFaults leaves out the calls that the caller's own deadline ended, which do not show that the dependency is unwell.
+func dependencyFaults(g result.ObservedGate) float64 { return g.Failed + g.TimedOut - g.PastDeadline }
+
 // failedGates finds rejections and failed calls that are too few to be the cause, and that a retry or a fallback may hide.
 func (s stack) failedGates() (failures []string) {
 	for _, g := range s.Gates {
-		if bad := g.Failed + g.TimedOut; bad > 0 && bad >= manyFailures*g.Calls {
+		if bad := dependencyFaults(g); bad > 0 && bad >= manyFailures*g.Calls {
 			failures = append(failures, fmt.Sprintf("%s of %s's calls to %s fail or time out", percent(bad/g.Calls), g.Service, g.Resource))
+		}
+		if g.PastDeadline > 0 && g.PastDeadline >= manyFailures*g.Calls {
+			failures = append(failures, fmt.Sprintf("%s's own deadline cuts off %s of its calls to %s, so either that deadline is too short or %[3]s is too slow",
+				g.Service, percent(g.PastDeadline/g.Calls), g.Resource))
 		}
 		if g.Rejected > 0 && g.Rejected >= manyFailures*(g.Rejected+g.Released) {
 			failures = append(failures, fmt.Sprintf("%s turned away %s of its callers", name(g), percent(g.Rejected/(g.Rejected+g.Released))))

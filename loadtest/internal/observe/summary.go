@@ -78,6 +78,7 @@ func (h history) gate(service, resource string) result.ObservedGate {
 
 		Calls: h.perSecond(total(calls)), Failed: h.perSecond(calls["failed"] + calls["shed"] + calls["refused"]), TimedOut: h.perSecond(calls["timeout"] + calls["deadline"]),
 		Retries: h.rate("headroom_dependency_retries_total", its...), BreakerOpen: h.mean("headroom_dependency_breaker_state", its...) > 0,
+		PastDeadline: h.perSecond(calls["deadline"]),
 	}
 	for kind := range h.last().By(gate.InfoMetric, "kind", its...) {
 		g.Kind = kind

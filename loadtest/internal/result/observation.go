@@ -39,6 +39,8 @@ type ObservedGate struct {
 	TimedOut    float64 `json:"timed_out,omitempty"`
 	Retries     float64 `json:"retries,omitempty"`
 	BreakerOpen bool    `json:"breaker_open,omitempty"`
+	// PastDeadline is the part of TimedOut that the caller's own deadline ended, before the call's timeout.
+	PastDeadline float64 `json:"past_deadline,omitempty"`
 }
 
 // Name is such as order.db.
