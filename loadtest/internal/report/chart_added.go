@@ -23,7 +23,7 @@ func addedChart(r *result.Result, name string) *chart.Chart {
 	for i, v := range added.Variants {
 		v.Timeline, v.Windows = addSeries(v.Timeline, streams, name), slices.Clone(v.Windows)
 		for j, w := range v.Windows {
-			v.Windows[j].Streams = []result.Stream{{Name: strings.TrimSuffix(name, ": requests"), Traffic: addRates(w.Streams, streams)}}
+			v.Windows[j].Streams = []result.Stream{{Name: strings.TrimSuffix(name, ": requests"), Users: addUsers(w.Streams, streams), Traffic: addRates(w.Streams, streams)}}
 		}
 		added.Variants[i] = v
 	}
@@ -55,6 +55,20 @@ func addSeries(timeline []result.Series, streams []string, chart string) (sums [
 		}
 	}
 	return sums
+}
+
+// addUsers is 0 unless every one of the streams is a closed loop.
+func addUsers(all []result.Stream, streams []string) (users int) {
+	for _, s := range all {
+		if !slices.Contains(streams, s.Name) {
+			continue
+		}
+		if s.Users == 0 {
+			return 0
+		}
+		users += s.Users
+	}
+	return users
 }
 
 func addRates(all []result.Stream, streams []string) (sum result.Traffic) {

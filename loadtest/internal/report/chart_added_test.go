@@ -60,6 +60,6 @@ func TestTheFirstChartOfALabHasTheUsersWhoJoinLater(t *testing.T) {
 
 func TestTheChartOfConnectionsDoesNotCountWaitersThatTheServiceCannotSee(t *testing.T) {
 	about := subjectOf("order.connections", "")
-	assert.Equal(t, "45", about.read(result.Window{Gates: []result.Gate{{Name: "order.connections", PeakInUse: 45, PeakWaiting: 1}}}))
+	assert.Equal(t, "45", about.read(result.Window{Gates: []result.Gate{{Name: "order.connections", PeakInUse: 45, PeakWaiting: 1}}}, false))
 	assert.Contains(t, about.caption, "backlog")
 }

@@ -18,14 +18,14 @@ type subject struct {
 	stream               string // empty for a gate
 	// measure names the figure that read takes from a window. read returns "" if the window has none.
 	measure string
-	read    func(result.Window) string
+	read    func(w result.Window, crashed bool) string
 }
 
 // readings leaves out a window in which the stream ran in no variant: its zero is no result.
-func (s subject) readings(windows []result.Window, variants []result.Variant) []chart.Reading {
+func (s subject) readings(v result.Variant, variants []result.Variant) []chart.Reading {
 	var all []chart.Reading
-	for _, w := range windows {
-		if figure := s.read(w); figure != "" && (s.stream == "" || ranIn(s.stream, w.Name, variants)) {
+	for _, w := range inTimeOrder(v.Windows) {
+		if figure := s.read(w, crashedBy(v, w)); figure != "" && (s.stream == "" || ranIn(s.stream, w.Name, variants)) {
 			all = append(all, chart.Reading{Window: w.Name, Figure: figure})
 		}
 	}
@@ -48,7 +48,12 @@ func subjectOf(name, unit string) subject {
 			title:   fmt.Sprintf("What happened to the “%s” requests", stream),
 			caption: "The filled area is goodput, the requests that got a right answer in time; higher is better.",
 			unit:    "requests per second", measure: "Goodput", stream: stream,
-			read: readStream(stream, goodputReading),
+			read: readStream(stream, func(s *measuredStream) string {
+				if s.crashed {
+					return goodputCell(s).String()
+				}
+				return goodputReading(s.Traffic)
+			}),
 		}
 	}
 	if stream, ok := strings.CutSuffix(name, ": latency"); ok {
@@ -56,11 +61,11 @@ func subjectOf(name, unit string) subject {
 			title:   fmt.Sprintf("How long the “%s” requests took", stream),
 			caption: "The lines show the response time of the requests that ended at each moment, without those that were shed; a gap means that none ended.",
 			unit:    "response time", measure: "p99", stream: stream,
-			read: readStream(stream, func(t result.Traffic) string {
-				if !render.Finite(t.P99MS) {
+			read: readStream(stream, func(s *measuredStream) string {
+				if !s.crashed && !render.Finite(s.P99MS) {
 					return ""
 				}
-				return render.Duration(t.P99MS).String()
+				return tailCell(s).String()
 			}),
 		}
 	}
@@ -69,7 +74,7 @@ func subjectOf(name, unit string) subject {
 	}
 	return subject{
 		title: name, caption: "Each panel shows how this changed during the run of one variant.", unit: cmp.Or(unit, "count"),
-		read: func(result.Window) string { return "" },
+		read: func(result.Window, bool) string { return "" },
 	}
 }
 
@@ -81,11 +86,11 @@ func goodputReading(t result.Traffic) string {
 	return render.Rounded(t.Goodput) + "/s"
 }
 
-func readStream(name string, format func(result.Traffic) string) func(result.Window) string {
-	return func(w result.Window) string {
+func readStream(name string, format func(*measuredStream) string) func(result.Window, bool) string {
+	return func(w result.Window, crashed bool) string {
 		for _, s := range w.Streams {
 			if s.Name == name {
-				return format(s.Traffic)
+				return format(&measuredStream{s, crashed})
 			}
 		}
 		return ""
@@ -120,9 +125,9 @@ func gateSubject(service, resource, unit string) subject {
 	return subject{
 		title:   fmt.Sprintf("%s in the %s service", cmp.Or(gateWords[resource], "Calls to "+resource), service),
 		caption: caption, unit: cmp.Or(unit, spec.GateUnit(name)), measure: measure,
-		read: func(w result.Window) string {
+		read: func(w result.Window, crashed bool) string {
 			for _, g := range w.Gates {
-				if g.Name == name && !g.Unmeasured {
+				if g.Name == name && !unmeasured(g, crashed) {
 					return render.Number(float64(peak(g)))
 				}
 			}

@@ -35,9 +35,10 @@ func newChart(r *result.Result, name string, seconds float64) chart.Chart {
 	shown := subjectOf(name, unit)
 	var panels []chart.Data
 	for _, v := range r.Variants {
-		windows := inTimeOrder(v.Windows)
-		heading := chart.Heading{Name: v.Name, Role: v.Role, Title: v.Title, Alarms: panelAlarms(v), Readings: shown.readings(windows, r.Variants)}
-		panels = append(panels, chart.Data{Heading: heading, Windows: windows, Series: v.Timeline})
+		heading := chart.Heading{Name: v.Name, Role: v.Role, Title: v.Title, Alarms: panelAlarms(v), Readings: shown.readings(v, r.Variants)}
+		panel := chart.Data{Heading: heading, Windows: inTimeOrder(v.Windows), Series: v.Timeline}
+		explain(&panel, name, shown, v, r.Variants)
+		panels = append(panels, panel)
 	}
 	return chart.New(chart.About{
 		Name: name, Title: shown.title, Caption: shown.caption, Unit: shown.unit, Measure: shown.measure,

@@ -30,6 +30,10 @@ type Heading struct {
 	Name, Role, Title string
 	Alarms            []string
 	Readings          []Reading
+	// Notes say what the lines hide, such as why one is flat.
+	Notes []string
+	// Empty is a few words for the middle of a plot that has nothing to show.
+	Empty string
 }
 
 // A Reading is one figure of one window.
