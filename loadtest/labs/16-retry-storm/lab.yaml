@@ -11,7 +11,7 @@ choices:
   - It recovers after about 3 s
 answer: >-
   It does not recover. Every call times out in shipping's queue and is retried three times. So we send 400
-  calls a second, shipping can finish only 200, and the queue keeps growing. Waiting before each retry does
+  calls a second, shipping can finish only 200, and the queue never empties. Waiting before each retry does
   not change this.
 note: >-
   The short run sends 100 requests a second, and continues for 5 s after the slowdown. With --full it sends
