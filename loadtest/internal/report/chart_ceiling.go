@@ -41,7 +41,7 @@ func levelQueue(v result.Variant, gate string) []string {
 	if reason == "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("The queue stops growing at about %s, because %s.", render.Number(10*math.Round(height/10)), reason)}
+	return []string{fmt.Sprintf("The queue stops growing at about %s, because %s.", render.Number(math.Round(height)), reason)}
 }
 
 // ceiling names what holds a queue at its height from a step on. It is empty if the run does not show that.

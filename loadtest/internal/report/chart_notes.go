@@ -65,17 +65,20 @@ func blank(lines timeline, name string) bool {
 	return len(own) > 0 && !slices.ContainsFunc(own, func(s result.Series) bool { return len(chart.Positive(s.Values)) > 0 })
 }
 
-// rareOutcomes counts the bad outcomes that are too few to be read from a line of rates.
+// rareOutcomes counts the bad outcomes if one is too rare to be read from a line of rates. It then counts
+// them all, or the rare one would seem to be the only one.
 func rareOutcomes(lines timeline, requests string) []string {
 	const few, smallShare = 50, 0.05
 	all := lines.count(requests, 0, allOutcomes...)
 	var counts []string
+	var rare bool
 	for _, bad := range [][2]string{{"shed", "shed (refused)"}, {"pending", "left pending"}, {"failed", "failed"}} {
-		if n := lines.count(requests, 0, bad[0]); n > 0 && n <= max(few, smallShare*all) {
+		if n := lines.count(requests, 0, bad[0]); n > 0 {
+			rare = rare || n <= max(few, smallShare*all)
 			counts = append(counts, render.Number(n)+" "+bad[1])
 		}
 	}
-	if len(counts) == 0 {
+	if !rare {
 		return nil
 	}
 	return []string{fmt.Sprintf("Of %s requests in the whole run: %s.", render.Number(all), strings.Join(counts, ", "))}

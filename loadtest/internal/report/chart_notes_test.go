@@ -54,6 +54,14 @@ func TestAPanelSaysWhatItsLinesHide(t *testing.T) {
 	assert.Empty(t, headingOf(t, "cpu-bound", "gate", "few: requests").Notes, "these users have finished, and are not stuck")
 }
 
+func TestARareOutcomeIsCountedWithTheCommonOnes(t *testing.T) {
+	var lines timeline
+	for name, rate := range map[string]float64{"goodput": 200, "shed": 6, "failed": 1000} {
+		lines = append(lines, result.Series{Chart: "s: requests", Name: name, Step: 0.5, Values: []*float64{new(rate)}})
+	}
+	assert.Equal(t, []string{"Of 603 requests in the whole run: 3 shed (refused), 500 failed."}, rareOutcomes(lines, "s: requests"))
+}
+
 func TestStuckUsersAreNotDrawnAsALoadOfZero(t *testing.T) {
 	v := result.Variant{Windows: []result.Window{{Streams: []result.Stream{{Name: "s", Users: 30}}}}}
 	for _, name := range []string{"offered", "goodput"} {
