@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,8 +35,8 @@ type Recipe struct {
 	Go    listing
 	// Beside has the same fix in Java, as Spring properties, or both, and any other file of the recipe.
 	Beside []listing
-	// Imported has the Go files of the recipes that this one imports.
-	Imported []listing
+	// Imported has the Go files of the recipes that this one imports, and Borrowed the Java that it names from others.
+	Imported, Borrowed []listing
 }
 
 // Code returns a lab's diffs, its recipes and the settings that its fixes change, as a fragment with no
@@ -114,6 +115,9 @@ func readCode(lab *spec.Lab) (labCode, error) {
 	return code, nil
 }
 
+// borrowedJava is how a comment names a file of another recipe: "Shed.java from the recipe shed".
+var borrowedJava = regexp.MustCompile(`(\w+\.java)(?: from|, in) the recipe (\w+)`)
+
 // ReadRecipe reads one of services.RecipeNames.
 func ReadRecipe(name string) (Recipe, error) {
 	i := slices.Index(services.RecipeNames(), name)
@@ -135,6 +139,15 @@ func ReadRecipe(name string) (Recipe, error) {
 			return Recipe{}, err
 		}
 		r.Imported = append(r.Imported, imported.Go)
+	}
+	for _, l := range r.Beside {
+		for _, named := range borrowedJava.FindAllStringSubmatch(l.Whole, -1) {
+			borrowed, err := readListing("recipes/" + named[2] + "/" + named[1])
+			if err != nil {
+				return Recipe{}, err
+			}
+			r.Borrowed = append(r.Borrowed, borrowed)
+		}
 	}
 	for paragraph := range strings.SplitSeq(strings.Replace(r.Go.PackageDoc, "Package "+name, "This code", 1), "\n\n") {
 		r.About = append(r.About, strings.Join(strings.Fields(paragraph), " "))

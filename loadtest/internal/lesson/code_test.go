@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -39,6 +40,21 @@ func TestEveryRecipeRendersAloneWithItsImports(t *testing.T) {
 	}
 	_, err := RecipeHTML("bulkhed")
 	assert.ErrorContains(t, err, "the recipes are shorttx, bulkhead")
+}
+
+func TestARecipeShowsEveryFileThatItNamesOrImports(t *testing.T) {
+	named := regexp.MustCompile(`\w+\.(java|sql)\b|services/recipes/\w+`)
+	for _, name := range services.RecipeNames() {
+		r, err := ReadRecipe(name)
+		require.NoError(t, err)
+		fragment, err := RecipeHTML(name)
+		require.NoError(t, err)
+		for _, l := range append(r.Beside, r.Go) {
+			for _, file := range named.FindAllString(l.Whole, -1) {
+				assert.Regexp(t, `</b> <code>[^<]*`+regexp.QuoteMeta(file), string(fragment), "%s needs %s", l.Path, file)
+			}
+		}
+	}
 }
 
 func TestABrokenFileKeepsItsWarning(t *testing.T) {
