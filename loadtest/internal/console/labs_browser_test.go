@@ -71,6 +71,8 @@ func everyLabHasCodeAndLinks(t *testing.T, r *room, b browsertest.Browser) {
 	}
 	b.Do(chromedp.Navigate(r.url + "/course/"))
 	assert.True(t, b.Is(`$('style').sheet`), "the policy lets the course have its styles")
+	b.Do(chromedp.Navigate(r.url + "/course/recipes/bulkhead.html"))
+	assert.True(t, b.Is(`$('.listing button')`), "the policy lets the course copy its listings")
 	b.Do(chromedp.Navigate(r.url + "/?tab=labs"))
 }
 

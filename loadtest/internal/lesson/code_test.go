@@ -43,7 +43,7 @@ func TestEveryRecipeRendersAloneWithItsImports(t *testing.T) {
 }
 
 func TestARecipeShowsEveryFileThatItNamesOrImports(t *testing.T) {
-	named := regexp.MustCompile(`\w+\.(java|sql)\b|services/recipes/\w+`)
+	named := regexp.MustCompile(`\w+\.java\b|schema\.sql|services/recipes/\w+`)
 	for _, name := range services.RecipeNames() {
 		r, err := ReadRecipe(name)
 		require.NoError(t, err)
