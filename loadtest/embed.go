@@ -19,3 +19,8 @@ var Exercises embed.FS
 //
 //go:embed k6/*.js
 var Scripts embed.FS
+
+// Drawing has the console's drawing of a gate, which the site's simulation also uses.
+//
+//go:embed internal/console/page/dom.js internal/console/page/gate.js internal/console/page/gate.css
+var Drawing embed.FS

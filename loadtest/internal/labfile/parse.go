@@ -28,7 +28,7 @@ func parse(file, text string) (*spec.Lab, error) {
 		return nil, err
 	}
 	root.CheckSchema()
-	root.Keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code chart full")
+	root.Keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code chart full play")
 	root.Get("full").Keys("", "note duration settings load faults windows claims")
 	if root.Err() != nil {
 		return nil, root.Err()
@@ -50,6 +50,9 @@ func parse(file, text string) (*spec.Lab, error) {
 	}
 	readSweep(root.Get("sweep"), lab, root.Get("variants"))
 	lab.Short = readProfile("short", lab, root, nil)
+	if root.Err() == nil {
+		lab.Play = readPlay(root.Get("play"), lab.Short)
+	}
 	if full := root.Get("full"); full != nil && root.Err() == nil {
 		lab.Full = readProfile("full", lab, root, full)
 		if root.Err() != nil {

@@ -13,7 +13,7 @@ const reserveTrips, recordTrips = 5, 3
 // requests says, for each kind of request, which gates it holds while it does what. A kind that is
 // missing here has no prediction.
 var requests = map[string]func(config) step{
-	"health":     func(c config) step { return c.serve("order", step{work: noQuery}) },
+	"health":     func(c config) step { return c.serve("order", step{work: noQuery, source: stepSource{fixed: noQuery}}) },
 	"read":       func(c config) step { return c.serve("order", c.database(shortQuery, 1)) },
 	"introspect": func(c config) step { return c.serve("auth", c.pool("auth", shortQuery, 1)) },
 	"checkout": func(c config) step {
@@ -29,12 +29,14 @@ var requests = map[string]func(config) step{
 		admission := gate{
 			name: "order.summary", slots: unlimited,
 			wait: c.number("order.summary.wait"), queue: c.limit("order.summary.queue_limit"),
+			source: gateSource{wait: "order.summary.wait", queue: "order.summary.queue_limit"},
 		}
 		calls := step{parallel: true}
 		for _, dep := range []string{"inventory", "shipping", "loyalty"} {
 			calls.inner = append(calls.inner, c.permit(dep, c.call(dep)))
 			if c.on("order.summary.admission") {
 				admission.slots = min(admission.slots, c.limit("order."+dep+".permits"))
+				admission.source.slots += " order." + dep + ".permits"
 			}
 		}
 		return c.handOff(step{gate: admission, inner: []step{c.database(shortQuery, 1), calls}})
@@ -66,11 +68,13 @@ func (c config) pool(service string, work, trips float64, inner ...step) step {
 	pool := gate{
 		name: service + ".db", slots: c.limit(service + ".pool.size"),
 		wait: c.limit(service + ".pool.acquire_timeout"), queue: c.limit(service + ".pool.queue_limit"),
+		source: gateSource{slots: service + ".pool.size", wait: service + ".pool.acquire_timeout", queue: service + ".pool.queue_limit"},
 	}
 	leaks := service == "order" && c.value("order.checkout.mode") == "no_release"
 	return step{
 		gate: pool, work: work + trips*c.number(service+".fault.db_latency"), inner: inner,
 		unreliable: leaks || c.number(service+".fault.db_idle_timeout") > 0,
+		source:     stepSource{fixed: work, delay: service + ".fault.db_latency", times: trips},
 	}
 }
 
@@ -88,13 +92,15 @@ func (c config) call(dep string) step {
 	capacity := gate{
 		name: dep + ".capacity", slots: c.limit(dep + ".slots"), wait: unlimited, queue: c.limit(dep + ".queue_limit"),
 		stub: true, breaker: c.on("order." + dep + ".breaker.enabled"),
+		source: gateSource{slots: dep + ".slots", queue: dep + ".queue_limit", abandoned: dep + ".abandoned_limit"},
 	}
 	work := logNormal(c.number(dep+".latency"), c.number(dep+".latency_p99"))
-	work.gate = capacity
+	work.gate, work.source = capacity, stepSource{delay: dep + ".latency", times: 1}
 	return step{
 		timeout:    c.limit("order." + dep + ".timeout"),
 		unreliable: c.number(dep+".error_rate")+c.number(dep+".lose_reply_rate")+c.number(dep+".decline_rate") > 0,
 		inner:      []step{c.serve(dep, work)},
+		source:     stepSource{dependency: "order." + dep},
 	}
 }
 
@@ -105,5 +111,6 @@ func (c config) hasPolicy() bool {
 
 // gate reads a gate whose settings start with its name.
 func (c config) gate(name, slots string) gate {
-	return gate{name: name, slots: c.limit(name + "." + slots), wait: c.number(name + ".wait"), queue: c.limit(name + ".queue_limit")}
+	from := gateSource{slots: name + "." + slots, wait: name + ".wait", queue: name + ".queue_limit"}
+	return gate{name: name, slots: c.limit(from.slots), wait: c.number(from.wait), queue: c.limit(from.queue), source: from}
 }

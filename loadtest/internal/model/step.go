@@ -17,6 +17,18 @@ type gate struct {
 	stub bool
 	// breaker is true if callers stop coming when the provider is too slow.
 	breaker bool
+	source  gateSource
+}
+
+// gateSource names the settings from which a gate's numbers came. slots may name several, with spaces between.
+type gateSource struct{ slots, wait, queue, abandoned string }
+
+// stepSource says where a step's numbers came from: its work is fixed, plus the setting delay so many times.
+type stepSource struct {
+	fixed, times float64
+	delay        string
+	// dependency is set on a call, and starts the names of its settings.
+	dependency string
 }
 
 // step is part of a request: holding a gate, if it names one, through work and the inner steps.
@@ -29,6 +41,7 @@ type step struct {
 	parallel   bool
 	timeout    float64
 	unreliable bool
+	source     stepSource
 }
 
 // across is the step as several replicas of order serve it: each has gates of its own.

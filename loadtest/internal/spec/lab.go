@@ -58,6 +58,8 @@ type Lab struct {
 	// Sweep, if set, is the setting of which the variants are rising steps.
 	Sweep string
 	Guide *Guide
+	// Play is nil for a lab whose page has no simulation.
+	Play  *Play
 	Short *Profile
 	Full  *Profile // nil if the lab has none
 }

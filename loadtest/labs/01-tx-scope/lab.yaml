@@ -90,3 +90,12 @@ full:
   windows:
     - {name: steady, from: 5s, to: 25s}
     - {name: slower, from: 28s, to: 40s}
+play:
+  sliders:
+    - {label: Connections, setting: order.pool.size, from: 1, to: 80}
+    - {label: Payment takes, setting: payment.latency, from: 10ms, to: 1s}
+    - {label: Checkouts a second, stream: checkout, from: 10, to: 200}
+  challenge:
+    text: Make all 100 checkouts a second succeed with 10 connections.
+    goodput: {checkout: 98}
+    with: {order.pool.size: 10, payment.latency: 200ms, checkout: 100}

@@ -91,3 +91,12 @@ full:
     - {at: 10s, set: {payment.latency: 500ms}}
   windows:
     - {name: slowed, from: 15s, to: 60s}
+play:
+  sliders:
+    - {label: Permits for payment, setting: order.payment.permits, from: 1, to: 200}
+    - {label: Slots at the provider, setting: payment.slots, from: 10, to: 120}
+    - {label: Checkouts a second, stream: checkout, from: 20, to: 300}
+  challenge:
+    text: The provider has only 20 slots. Keep every summary, and 38 checkouts a second.
+    goodput: {checkout: 38, summaries: 49}
+    with: {payment.slots: 20, checkout: 160}

@@ -96,3 +96,12 @@ full:
     - {name: summaries, request: summary, rate: 250, deadline: 20s}
   windows:
     - {name: steady, from: 42s, to: 55s}
+play:
+  sliders:
+    - {label: Summaries a second, stream: summaries, from: 20, to: 400}
+    - {label: Permits for shipping, setting: order.shipping.permits, from: 1, to: 100}
+    - {label: Shipping takes, setting: shipping.latency, from: 50ms, to: 1s}
+  challenge:
+    text: Complete 95 summaries a second, of 400 that are offered.
+    goodput: {summaries: 95}
+    with: {summaries: 400, shipping.latency: 400ms}

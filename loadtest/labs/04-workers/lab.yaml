@@ -122,3 +122,12 @@ full:
     - {name: summaries, request: summary, rate: 5, deadline: 60s}
   windows:
     - {name: steady, from: 16s, to: 36s}
+play:
+  sliders:
+    - {label: Workers, setting: order.workers.limit, from: 10, to: 1000}
+    - {label: Payment takes, setting: payment.latency, from: 100ms, to: 3s}
+    - {label: Checkouts a second, stream: checkout, from: 10, to: 300}
+  challenge:
+    text: Answer every health check with 250 workers, and complete 100 checkouts a second.
+    goodput: {health: 29, checkout: 100}
+    with: {order.workers.limit: 250, payment.latency: 2s, checkout: 160}

@@ -69,3 +69,12 @@ full:
   duration: 45s
   windows:
     - {name: steady, from: 15s, to: 45s}
+play:
+  sliders:
+    - {label: Workers, setting: order.workers.limit, from: 10, to: 2000}
+    - {label: Connections, setting: order.pool.size, from: 1, to: 128}
+    - {label: A query takes, setting: order.fault.db_latency, from: 50ms, to: 500ms}
+  challenge:
+    text: Serve 400 reads a second with 100 workers.
+    goodput: {reads: 400}
+    with: {order.workers.limit: 100, order.fault.db_latency: 200ms}

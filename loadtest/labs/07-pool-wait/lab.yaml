@@ -73,3 +73,12 @@ full:
   duration: 30s
   windows:
     - {name: steady, from: 10s, to: 30s}
+play:
+  sliders:
+    - {label: Wait for a connection, setting: order.pool.acquire_timeout, from: 10ms, to: 4s}
+    - {label: Connections, setting: order.pool.size, from: 1, to: 40}
+    - {label: Reads a second, stream: reads, from: 20, to: 400}
+  challenge:
+    text: Answer 95 reads a second in time, of 400 that are offered, with 10 connections.
+    goodput: {reads: 95}
+    with: {order.pool.size: 10, reads: 400}

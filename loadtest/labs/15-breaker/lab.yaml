@@ -90,3 +90,11 @@ claims:
   - text: While shipping is healthy, the breaker stays closed, although requests are refused and clients leave
     measure: breaker.order.shipping.breaker@well
     at_most: 0
+play:
+  sliders:
+    - {label: Timeout for shipping, setting: order.shipping.timeout, from: 50ms, to: 5s}
+    - {label: Permits for shipping, setting: order.shipping.permits, from: 1, to: 300}
+  challenge:
+    text: Without a breaker, answer every summary again after shipping recovers, with 20 permits.
+    goodput: {summaries: 38}
+    with: {order.shipping.permits: 20}

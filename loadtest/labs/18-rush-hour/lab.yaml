@@ -113,3 +113,13 @@ full:
   windows:
     - {name: "400", from: 30s, to: 150s}
     - {name: "800", from: 180s, to: 5m}
+play:
+  sliders:
+    - {label: Workers, setting: order.workers.limit, from: 8, to: 400}
+    - {label: Permits for payment, setting: order.payment.permits, from: 1, to: 200}
+    - {label: Slots at the provider, setting: payment.slots, from: 10, to: 150}
+  challenge:
+    text: With 800 users and 64 workers, complete 45 checkouts and 30 reads a second in each half of the crowd.
+    goodput: {checkout: 45, more-checkout: 45, reads: 30, more-reads: 30}
+    with: {order.workers.limit: 64, payment.slots: 50}
+    window: "800"

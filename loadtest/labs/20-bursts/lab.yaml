@@ -93,3 +93,12 @@ full:
   duration: 125s
   windows:
     - {name: steady, from: 5s, to: 125s}
+play:
+  sliders:
+    - {label: Permits for payment, setting: order.payment.permits, from: 1, to: 40}
+    - {label: Wait for a permit, setting: order.payment.wait, from: 0s, to: 1s}
+    - {label: Checkouts a second, stream: checkout, from: 10, to: 100}
+  challenge:
+    text: Complete 78 checkouts a second, of about 80, with a wait of 50 ms.
+    goodput: {checkout: 78}
+    with: {order.payment.wait: 50ms, checkout: 80}

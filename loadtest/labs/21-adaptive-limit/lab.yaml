@@ -88,3 +88,11 @@ claims:
   - text: At the end, the adaptive limit is at least 35 again, which is what 140 checkouts a second need
     measure: adaptive.order.payment.limit@returned
     at_least: 35
+play:
+  sliders:
+    - {label: Permits for payment, setting: order.payment.permits, from: 1, to: 60}
+    - {label: Checkouts a second, stream: checkout, from: 20, to: 200}
+  challenge:
+    text: Find a fixed limit that completes 75 checkouts a second while the provider has half of its slots.
+    goodput: {checkout: 75}
+    with: {checkout: 140}

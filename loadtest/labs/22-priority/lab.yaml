@@ -98,3 +98,12 @@ full:
   duration: 60s
   windows:
     - {name: overload, from: 5s, to: 60s}
+play:
+  sliders:
+    - {label: Workers, setting: order.workers.limit, from: 4, to: 120}
+    - {label: Wait for a worker, setting: order.workers.wait, from: 0s, to: 3s}
+    - {label: "Browsing, a second", stream: browsing, from: 10, to: 300}
+  challenge:
+    text: Without priorities, find how much browsing 24 workers can take and still complete 27 checkouts a second.
+    goodput: {checkout: 27}
+    with: {order.workers.limit: 24}
