@@ -18,6 +18,8 @@ type player struct {
 	Variants []playedVariant `json:"variants"`
 	Watch    []string        `json:"watch"`
 
+	// Title is the lab's, for a page that is about more than this lab.
+	Title string `json:"-"`
 	// Script is the address of the script, and GateCSS the console's styles for a gate.
 	Script  string       `json:"-"`
 	GateCSS template.CSS `json:"-"`
@@ -46,7 +48,7 @@ func newPlayer(lab *spec.Lab, root string) (*player, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &player{Play: lab.Play, Watch: append([]string{}, lab.Watch...), Script: root + playPath}
+	p := &player{Play: lab.Play, Title: lab.Title, Watch: append([]string{}, lab.Watch...), Script: root + playPath}
 	p.GateCSS = template.CSS(css) //nolint:gosec // it is part of the program
 	for _, v := range lab.Variants {
 		i := slices.IndexFunc(recorded.Variants, func(r result.Variant) bool { return r.Name == v.Name })

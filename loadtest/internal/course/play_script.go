@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"testing/fstest"
 
 	"headroom/loadtest"
 )
@@ -25,11 +26,13 @@ var (
 	otherLine  = regexp.MustCompile(`(?m)^(?:import|export)\b.*`)
 )
 
-// playScript joins the player's modules into one plain script, because Chromium loads no module from a file.
-func playScript() ([]byte, error) {
+// addPlayScript joins the player's modules into one plain script, because Chromium loads no module from a file.
+func (s site) addPlayScript() error {
 	l := linker{linked: map[string]bool{}}
 	err := l.link(playPath)
-	return []byte("(() => {\n'use strict';\nconst modules = {};\n" + l.out.String() + "})();\n"), err
+	script := "(() => {\n'use strict';\nconst modules = {};\n" + l.out.String() + "})();\n"
+	s.files[playPath] = &fstest.MapFile{Data: []byte(script), Mode: 0o444}
+	return err
 }
 
 // A linker writes each module once, after those that it imports, in a scope of its own.

@@ -41,7 +41,7 @@ var courseFiles = sync.OnceValues(func() (fstest.MapFS, error) {
 		return nil, err
 	}
 	s := site{c, fstest.MapFS{slidesPath: {Data: slides, Mode: 0o444}}}
-	err = errors.Join(s.addFront(), s.addGlossary())
+	err = errors.Join(s.addFront(), s.addGlossary(), s.addPlayScript())
 	for i := range c.Labs {
 		err = errors.Join(err, s.addLab(i))
 	}
@@ -83,8 +83,12 @@ func (s site) addFront() error {
 	for i, name := range s.Recipes {
 		recipes = append(recipes, render.Link{Text: services.Recipes[i].Title, URL: lesson.RecipePath(name)})
 	}
+	play, err := newPlayer(s.Labs[0], "./")
+	if err != nil {
+		return err
+	}
 	around := render.Shell{Title: "The course", Slides: slidesPath, Next: &render.Link{Text: labs[0].Title, URL: labs[0].URL}}
-	return s.add(lesson.FrontPath, around, "site-front", map[string]any{"Labs": labs, "Recipes": recipes})
+	return s.add(lesson.FrontPath, around, "site-front", map[string]any{"Labs": labs, "Recipes": recipes, "Play": play})
 }
 
 func (s site) addGlossary() error {
@@ -114,8 +118,15 @@ func (s site) addLab(i int) error {
 	}
 	p.Guess = &report.Guess{Number: i + 1, Of: len(s.Labs)}
 	p.Guess.Choices, p.Guess.Right = lab.Ballot()
+	play, err := newPlayer(lab, "../")
+	if err != nil {
+		return err
+	}
 	around := render.Shell{Title: lab.Title, Slides: "../" + slidesPath, Previous: s.neighbour(i - 1), Next: s.neighbour(i + 1)}
-	return s.add(lesson.LabPath(lab.Name), around, "site-lab", p)
+	return s.add(lesson.LabPath(lab.Name), around, "site-lab", struct {
+		*report.Page
+		Play *player
+	}{p, play})
 }
 
 func (s site) neighbour(i int) *render.Link {
