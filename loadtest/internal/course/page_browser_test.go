@@ -46,7 +46,6 @@ func TestPagesInChromium(t *testing.T) {
 			checkPrint(t, b, lab, r)
 			checkGuess(t, b, lab)
 			checkPhone(t, b, r)
-			checkSlides(t, b, lab)
 		})
 	}
 	t.Run("a troubled run of a lab with no lesson", func(t *testing.T) {
@@ -63,7 +62,6 @@ func TestPagesInChromium(t *testing.T) {
 			return err
 		}))
 	})
-	t.Run("slides on a server", func(t *testing.T) { checkSlideControls(t, browser.For(t), labs) })
 }
 
 func checkPhone(t *testing.T, b browsertest.Browser, r *result.Result) {

@@ -17,7 +17,6 @@ import (
 	"headroom/loadtest/internal/lesson"
 	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/report"
-	"headroom/loadtest/internal/spec"
 	"headroom/services"
 )
 
@@ -68,16 +67,10 @@ func (s site) add(path string, around render.Shell, name string, data any) error
 	return err
 }
 
-// An entry is a lab in a list of links.
-type entry struct {
-	*spec.Lab
-	URL string
-}
-
 func (s site) addFront() error {
-	var labs []entry
-	for _, lab := range s.Labs {
-		labs = append(labs, entry{lab, lesson.LabPath(lab.Name)})
+	contents, err := readOutline(s.Labs)
+	if err != nil {
+		return err
 	}
 	var recipes []render.Link
 	for i, name := range s.Recipes {
@@ -87,8 +80,8 @@ func (s site) addFront() error {
 	if err != nil {
 		return err
 	}
-	around := render.Shell{Title: "The course", Slides: slidesPath, Next: &render.Link{Text: labs[0].Title, URL: labs[0].URL}}
-	return s.add(lesson.FrontPath, around, "site-front", map[string]any{"Labs": labs, "Recipes": recipes, "Play": play})
+	around := render.Shell{Title: "The course", Slides: slidesPath, Next: &render.Link{Text: s.Labs[0].Title, URL: lesson.LabPath(s.Labs[0].Name)}}
+	return s.add(lesson.FrontPath, around, "site-front", map[string]any{"Labs": s.Labs, "Outline": contents, "Recipes": recipes, "Play": play})
 }
 
 func (s site) addGlossary() error {
@@ -104,6 +97,12 @@ func (s site) addGlossary() error {
 		return err
 	}
 	return s.add(lesson.GlossaryPath, render.Shell{Title: "Glossary"}, "site-glossary", terms)
+}
+
+type labPage struct {
+	*report.Page
+	Play *player
+	Deck deck
 }
 
 func (s site) addLab(i int) error {
@@ -123,10 +122,11 @@ func (s site) addLab(i int) error {
 		return err
 	}
 	around := render.Shell{Title: lab.Title, Slides: "../" + slidesPath, Previous: s.neighbour(i - 1), Next: s.neighbour(i + 1)}
-	return s.add(lesson.LabPath(lab.Name), around, "site-lab", struct {
-		*report.Page
-		Play *player
-	}{p, play})
+	shown, err := newDeck(p)
+	if err != nil {
+		return fmt.Errorf("%s: %w", lab.Name, err)
+	}
+	return s.add(lesson.LabPath(lab.Name), around, "site-lab", labPage{p, play, shown})
 }
 
 func (s site) neighbour(i int) *render.Link {

@@ -1,117 +1,100 @@
-// Presents a page as slides. Each .idea is a slide, or several if it is taller than the screen.
+// Presents the slides that a page carries in its template #slides, one at a time.
 // It is not a module, because a browser refuses to load one from a file.
 'use strict';
 
-/** @typedef {HTMLElement[]} Slide The parts of the page that are on the screen together. */
-
-/** A label stays on the screen above each part of what follows it. */
-const LABEL = 'h2, h3, hgroup, figcaption, thead';
-/** These are made smaller, not cut, if they do not fit. More than four variants are cut into rows. */
-const WHOLE = 'p, li, tr, span, svg, aside, fieldset, .panel, .card, .lead:not(:has(.panel:nth-child(5))), .cards:not(:has(.card:nth-child(5)))';
-const SMALLEST_ZOOM = 0.6;
+/** The sizes of a lesson's words and of a plot, in rem, from the best to the least that a room can read. */
+const WORD_SIZES = [1.4, 1.3, 1.2, 1.1, 1];
+const PLOT_HEIGHTS = [15, 13, 11, 9, 8, 7, 6];
 
 /** @param {string} selector */
 const element = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-const main = element('main');
 const reveal = document.querySelector('details#reveal');
+const template = /** @type {HTMLTemplateElement} */ (element('#slides'));
+const deck = Object.assign(document.createElement('div'), { id: 'deck' });
 
-/** @type {Slide[]} Empty while the page is being read. */
+/** @type {Element[]} Empty while the page is being read. */
 let slides = [];
 let position = 0;
-let wasRevealed = false;
+/** @type {(() => void)[]} Each puts one borrowed element back on the page. */
+let loans = [];
 
-/** @param {Element} part */
-function labelOf(part) {
-  let before = part.previousElementSibling;
-  while (before && !before.matches(LABEL)) before = before.previousElementSibling;
-  return before;
+/** Moves the page's own element to a slide, so that a guess or a simulation keeps its state. @param {Element} place */
+function borrow(place) {
+  const borrowed = element(place.getAttribute('data-borrow') ?? '');
+  const home = document.createComment('');
+  borrowed.replaceWith(home);
+  place.replaceWith(borrowed);
+  loans.push(() => home.replaceWith(borrowed));
 }
 
-/** Marks what slides.css leaves visible. @param {Slide} slide */
-function display(slide) {
-  for (const marked of main.querySelectorAll('.shown, .holds-shown')) marked.classList.remove('shown', 'holds-shown');
-  main.style.removeProperty('--zoom');
-  for (const part of slide) {
-    part.classList.add('shown');
-    for (let node = part; node !== main && node.parentElement; node = node.parentElement) {
-      node.parentElement.classList.add('holds-shown');
-      labelOf(node)?.classList.add('shown');
-    }
+function clear() {
+  for (const giveBack of loans) giveBack();
+  loans = [];
+  deck.replaceChildren();
+}
+
+/** Makes words and plots smaller, and then leaves the last paragraphs to the page. @param {HTMLElement} slide */
+function fit(slide) {
+  const overflows = () => slide.scrollHeight > slide.clientHeight;
+  /** @param {string} property @param {number[]} sizes */
+  const shrink = (property, sizes) =>
+    sizes.some((size) => {
+      slide.style.setProperty(property, `${size}rem`);
+      return !overflows();
+    });
+  if (shrink('--words', WORD_SIZES) || shrink('--plot-height', PLOT_HEIGHTS)) return;
+
+  const words = slide.querySelector('.lesson');
+  const announcesMore = () => words?.lastElementChild?.textContent?.trim().endsWith(':');
+  while (words && words.children.length > 1 && (overflows() || announcesMore())) {
+    words.lastElementChild?.remove();
+    slide.querySelector('.more')?.removeAttribute('hidden');
   }
-}
-
-const overflows = () => main.scrollHeight > main.clientHeight;
-
-/** @param {Slide} slide */
-function fits(slide) {
-  display(slide);
-  return !overflows();
-}
-
-/** Cuts a part into the largest pieces that fit. @param {HTMLElement} part @returns {HTMLElement[]} */
-function cut(part) {
-  const children = /** @type {HTMLElement[]} */ ([...part.children]).filter((child) => !child.matches(LABEL));
-  return part.matches(WHOLE) || children.length === 0 || fits([part]) ? [part] : children.flatMap(cut);
-}
-
-/** Pieces of code under different headings, or of different files, are different ideas. @param {HTMLElement} a @param {HTMLElement} b */
-function belongTogether(a, b) {
-  const [headingA, headingB] = [a, b].map((piece) => labelOf(piece.closest('.lab-code > *') ?? main));
-  const fileA = a.closest('.listing');
-  return headingA === headingB && (!fileA || fileA === b.closest('.listing'));
-}
-
-/** A piece beside the last one joins it even on a full slide. @param {Slide} slide @param {HTMLElement} piece */
-function hasRoom(slide, piece) {
-  return fits([...slide, piece]) || piece.getBoundingClientRect().top === slide[slide.length - 1].getBoundingClientRect().top;
-}
-
-/** @param {HTMLElement} idea */
-function slidesOf(idea) {
-  /** @type {Slide[]} */
-  const all = [];
-  for (const piece of cut(idea)) {
-    const last = all.at(-1);
-    if (last && belongTogether(last[last.length - 1], piece) && hasRoom(last, piece)) last.push(piece);
-    else all.push([piece]);
-  }
-  return all;
+  shrink('--words', WORD_SIZES);
 }
 
 /** @param {number} wanted */
 function show(wanted) {
   position = Math.max(0, Math.min(wanted, slides.length - 1));
-  display(slides[position]);
-  for (let zoom = 1; overflows() && zoom > SMALLEST_ZOOM; ) main.style.setProperty('--zoom', String((zoom -= 0.05)));
-  main.scrollTop = 0;
+  clear();
+  const slide = /** @type {HTMLElement} */ (document.importNode(slides[position], true));
+  deck.append(slide);
+  slide.querySelectorAll('[data-borrow]').forEach(borrow);
   element('#position').textContent = `${position + 1} / ${slides.length}`;
-  history.replaceState(null, '', `#slide-${position + 1}`);
+  fit(slide);
+  history.replaceState(history.state, '', `#slide-${position + 1}`);
+}
+
+/** A slide is left out if the page lacks what it borrows. @param {Element} slide */
+function isComplete(slide) {
+  return [...slide.querySelectorAll('[data-borrow]')].every((place) => element(place.getAttribute('data-borrow') ?? ''));
 }
 
 /** @param {number} first */
 function present(first) {
-  if (slides.length === 0) wasRevealed = reveal?.hasAttribute('open') ?? false;
-  reveal?.setAttribute('open', '');
+  slides = [...template.content.children].filter(isComplete);
   document.documentElement.classList.add('presenting');
-  slides = /** @type {HTMLElement[]} */ ([...main.querySelectorAll('.idea')]).flatMap(slidesOf);
+  element('main').append(deck);
   show(first);
 }
 
 /** Returns to the page, where the answer stays hidden unless a slide was showing it. */
 function stopPresenting() {
-  const [current] = slides[position];
+  const source = slides[position].getAttribute('data-from');
   slides = [];
-  display([]);
+  clear();
+  deck.remove();
   document.documentElement.classList.remove('presenting');
-  reveal?.toggleAttribute('open', wasRevealed || reveal.contains(current));
+  const current = source ? document.querySelector(source) : null;
+  if (reveal?.contains(current)) reveal.setAttribute('open', '');
   return current;
 }
 
 function leave() {
   const current = stopPresenting();
-  history.replaceState(null, '', location.pathname + location.search);
+  history.replaceState(history.state, '', location.pathname + location.search);
   element('#present').focus({ preventScroll: true });
-  if (position > 0) current.scrollIntoView();
+  current?.scrollIntoView();
 }
 
 /** Past either end, the slides go on in the neighbouring lab. @param {1 | -1} by */
@@ -141,10 +124,12 @@ const keys = {
 addEventListener('keydown', (event) => {
   const action = keys[event.key];
   if (!action || slides.length === 0 || event.altKey || event.ctrlKey || event.metaKey) return;
+  // A slider or a list of the moving picture needs these keys itself.
+  if (event.key !== 'Escape' && event.target instanceof Element && event.target.matches('[type=range], select')) return;
   event.preventDefault();
   action();
 });
-addEventListener('resize', () => slides.length > 0 && present(position));
+addEventListener('resize', () => slides.length > 0 && show(position));
 addEventListener('hashchange', followAddress);
 element('#back').addEventListener('click', () => step(-1));
 element('#forward').addEventListener('click', () => step(1));
@@ -155,8 +140,4 @@ element('#present').addEventListener('click', () => {
 });
 element('#present').hidden = false;
 
-// A list that is cut keeps its numbers.
-for (const list of main.querySelectorAll('ol')) {
-  [...list.children].forEach((item, i) => item.setAttribute('value', String(list.start + i)));
-}
 followAddress();
