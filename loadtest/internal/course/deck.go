@@ -27,17 +27,30 @@ func newDeck(p *report.Page) (deck, error) {
 	return deck{
 		Story: parts["the-story"], Tempting: parts["the-tempting-fix"], Fix: parts["the-fix"],
 		Cost: parts["what-it-costs"], Spring: parts["in-spring"],
-		Chart: oneOfEachRole(p.Lead), Contrast: contrast,
+		Chart: slideChart(p.Lead), Contrast: contrast,
 	}, err
+}
+
+// slideChart leaves the readings to the slide of the answer, which gives the plots their room.
+func slideChart(whole *chart.Chart) *chart.Chart {
+	if whole == nil {
+		return nil
+	}
+	c := oneOfEachRole(*whole)
+	c.Panels = slices.Clone(c.Panels)
+	for i := range c.Panels {
+		c.Panels[i].Readings = nil
+	}
+	return &c
 }
 
 // oneOfEachRole keeps the first panel of each role. Of the broken variants that open a lab it keeps
 // the last, because an earlier one is the lighter load that still passes.
-func oneOfEachRole(whole *chart.Chart) *chart.Chart {
-	if whole == nil || len(whole.Panels) <= mostPanels {
+func oneOfEachRole(whole chart.Chart) chart.Chart {
+	if len(whole.Panels) <= mostPanels {
 		return whole
 	}
-	few, rest := *whole, whole.Panels
+	few, rest := whole, whole.Panels
 	for len(rest) > 1 && rest[1].Role == "broken" {
 		rest = rest[1:]
 	}
@@ -49,5 +62,5 @@ func oneOfEachRole(whole *chart.Chart) *chart.Chart {
 		}
 		seen[panel.Role] = true
 	}
-	return &few
+	return few
 }

@@ -61,10 +61,20 @@ func readDiffs(n *yamlfile.Value) []spec.Diff {
 	})
 	var diffs []spec.Diff
 	for _, item := range n.List(0) {
-		item.Keys("broken fixed", "")
-		diffs = append(diffs, spec.Diff{Broken: readSource(item.Get("broken"), files), Fixed: readSource(item.Get("fixed"), files)})
+		item.Keys("broken fixed", "broken_lines fixed_lines")
+		diffs = append(diffs, spec.Diff{
+			Broken: readSource(item.Get("broken"), files), BrokenLines: readTexts(item.Get("broken_lines")),
+			Fixed: readSource(item.Get("fixed"), files), FixedLines: readTexts(item.Get("fixed_lines")),
+		})
 	}
 	return diffs
+}
+
+func readTexts(n *yamlfile.Value) (texts []string) {
+	for _, item := range n.List(0) {
+		texts = append(texts, item.Text())
+	}
+	return texts
 }
 
 // moved has the present path of each source file that older lab files name by another.

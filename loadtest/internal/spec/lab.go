@@ -92,7 +92,11 @@ type Guide struct {
 }
 
 // Diff names two files of services.Source.
-type Diff struct{ Broken, Fixed string }
+type Diff struct {
+	Broken, Fixed string
+	// BrokenLines and FixedLines choose the lines for a slide, each by a piece of its text.
+	BrokenLines, FixedLines []string
+}
 
 // Row is a further line of the table: the sum of some figures, divided by the sum of Per if there is one.
 type Row struct {

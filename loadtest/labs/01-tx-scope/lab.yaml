@@ -53,6 +53,8 @@ variants:
 diff:
   - broken: order/internal/broken/checkout_one_tx.go
     fixed: order/internal/checkout/checkout_split_tx.go
+    broken_lines: ["DB.Tx(", "Reserve(", "THE FLAW", "Settle(", "})"]
+    fixed_lines: ["DB.Tx(", "Reserve(", "return err", "})", "Charge(", "Release()", "Record("]
 
 code: [shorttx]
 chart: "checkout: requests"

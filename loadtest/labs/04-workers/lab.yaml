@@ -60,7 +60,10 @@ variants:
     settings: {order.payment.permits: 220, order.payment.timeout: 12s}
 
 diff:
-  - {broken: order/internal/handoff/handoff_wait.go, fixed: order/internal/handoff/handoff.go}
+  - broken: order/internal/handoff/handoff_wait.go
+    fixed: order/internal/handoff/handoff.go
+    broken_lines: ["Run(", "THE FLAW", "Acquire(", "defer release", "Next()"]
+    fixed_lines: ["Run(", "Next()", "return nil", "}"]
 
 code: [noworkers, bulkhead]
 chart: "health: latency"

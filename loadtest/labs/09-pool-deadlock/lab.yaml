@@ -45,7 +45,10 @@ variants:
   - {name: one, role: fixed, title: Look up prices on the transaction's connection, settings: {order.checkout.mode: split_tx}}
 
 diff:
-  - {broken: order/internal/broken/checkout_second_connection.go, fixed: order/internal/checkout/checkout_split_tx.go}
+  - broken: order/internal/broken/checkout_second_connection.go
+    fixed: order/internal/checkout/checkout_split_tx.go
+    broken_lines: ["DB.Tx(", "THE FLAW", "DB.Use(", "Price("]
+    fixed_lines: ["DB.Tx(", "Reserve(", "return err", "})"]
 
 code: [oneconnection]
 chart: "checkout + rush: requests"

@@ -51,7 +51,10 @@ variants:
   - {name: reconcile, role: fixed, title: "Send a key, and ask again in the background"}
 
 diff:
-  - {broken: order/internal/broken/checkout_cancel_unknown.go, fixed: order/internal/checkout/checkout_split_tx.go}
+  - broken: order/internal/broken/checkout_cancel_unknown.go
+    fixed: order/internal/checkout/checkout_split_tx.go
+    broken_lines: ["Charge(", "Release()", "Pending", "THE FLAW", "}", "Record("]
+    fixed_lines: ["Charge(", "Release()", "Record("]
   - {broken: order/internal/broken/checkout_retry_unkeyed.go, fixed: order/internal/checkout/checkout_split_tx.go}
 
 code: [shorttx]

@@ -49,7 +49,10 @@ variants:
     settings: {order.sessions.mode: single_flight}
 
 diff:
-  - {broken: order/internal/broken/lookup_locked.go, fixed: order/internal/sessions/lookup_single_flight.go}
+  - broken: order/internal/broken/lookup_locked.go
+    fixed: order/internal/sessions/lookup_single_flight.go
+    broken_lines: ["mu.Lock()", "Admit(", "Release()", "Cached(", "return session", "}", "THE FLAW"]
+    fixed_lines: ["Cached(", "return session", "}", "DoChan(", "select", "<-flight", "return result"]
 
 code: [flightcache]
 chart: "regulars: latency"

@@ -48,7 +48,10 @@ variants:
   - {name: parked, role: fixed, title: A driver written in Go, settings: {order.receipt.mode: parked}}
 
 diff:
-  - {broken: order/internal/receipt/device_pinned.go, fixed: order/internal/receipt/device_native.go}
+  - broken: order/internal/receipt/device_pinned.go
+    fixed: order/internal/receipt/device_native.go
+    broken_lines: ["Await(ctx context", "THE FLAW", "}"]
+    fixed_lines: ["Await(ctx context", "Acquire(", "defer release", "Call()", "}"]
 
 code: [nativecalls]
 chart: "reads: requests"

@@ -63,6 +63,8 @@ variants:
 diff:
   - broken: tools/internal/crm/token_in_lock.go
     fixed: tools/internal/crm/token_single_flight.go
+    broken_lines: ["mu.Lock()", "Unlock()", "fresh()", "return", "}", "THE FLAW"]
+    fixed_lines: ["c.cached()", "DoChan(", "usable()", "return", "}"]
 
 code: [toollimits, flightcache]
 chart: "crm-lookup: requests"

@@ -53,7 +53,10 @@ variants:
     settings: {order.checkout.mode: split_tx}
 
 diff:
-  - {broken: order/internal/broken/checkout_no_release.go, fixed: order/internal/checkout/checkout_split_tx.go}
+  - broken: order/internal/broken/checkout_no_release.go
+    fixed: order/internal/checkout/checkout_split_tx.go
+    broken_lines: ["Pool.Acquire(", "store.Pending", "THE FLAW", "}", "conn.Release()"]
+    fixed_lines: ["DB.Tx(", "Reserve(", "return err", "})", "Record("]
 
 code: [scopedrelease]
 chart: "checkout + reads: requests"

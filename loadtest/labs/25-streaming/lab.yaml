@@ -57,7 +57,10 @@ variants:
     settings: {order.explanation.mode: released}
 
 diff:
-  - {broken: order/internal/broken/explain_held.go, fixed: order/internal/explain/explain_released.go}
+  - broken: order/internal/broken/explain_held.go
+    fixed: order/internal/explain/explain_released.go
+    broken_lines: ["DB.Use(", "Find(", "THE FLAW", "Save(", "})"]
+    fixed_lines: ["DB.Use(", "Find(", "})", "Model.Stream(", "DB.Use(", "Save(", "})"]
 code: [streaming]
 chart: "reads: requests"
 
