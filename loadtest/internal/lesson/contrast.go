@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"headroom/loadtest/internal/spec"
-	"headroom/services"
 )
 
 const flawMark = "THE FLAW"
@@ -45,7 +44,7 @@ func Contrast(lab *spec.Lab) ([]Excerpt, error) {
 
 // excerpt takes, for each fragment, the next line of the file that contains it.
 func excerpt(role, name string, fragments []string) (Excerpt, error) {
-	file, err := readListing(services.Source, name)
+	file, err := readListing(name)
 	if err != nil {
 		return Excerpt{}, err
 	}
