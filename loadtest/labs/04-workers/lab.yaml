@@ -63,7 +63,7 @@ diff:
   - broken: order/internal/handoff/handoff_wait.go
     fixed: order/internal/handoff/handoff.go
     broken_lines: ["Run(", "THE FLAW", "Acquire(", "defer release", "Next()"]
-    fixed_lines: ["Run(", "Next()", "return nil", "}"]
+    fixed_lines: ["Inline) Run(", "Next()", "return nil", "}"]
 
 code: [noworkers, bulkhead]
 chart: "health: latency"

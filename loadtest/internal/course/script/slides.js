@@ -33,7 +33,7 @@ function clear() {
   deck.replaceChildren();
 }
 
-/** Makes words and plots smaller, and then leaves the last paragraphs to the page. @param {HTMLElement} slide */
+/** Makes words and plots smaller, and then leaves a chart's details and the last paragraphs to the page. @param {HTMLElement} slide */
 function fit(slide) {
   const overflows = () => slide.scrollHeight > slide.clientHeight;
   /** @param {string} property @param {number[]} sizes */
@@ -44,6 +44,8 @@ function fit(slide) {
     });
   if (shrink('--words', WORD_SIZES) || shrink('--plot-height', PLOT_HEIGHTS)) return;
 
+  slide.classList.add('crowded');
+  shrink('--plot-height', PLOT_HEIGHTS);
   const words = slide.querySelector('.lesson');
   const announcesMore = () => words?.lastElementChild?.textContent?.trim().endsWith(':');
   while (words && words.children.length > 1 && (overflows() || announcesMore())) {
