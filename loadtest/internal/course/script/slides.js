@@ -64,7 +64,7 @@ function show(wanted) {
   slide.querySelectorAll('[data-borrow]').forEach(borrow);
   element('#position').textContent = `${position + 1} / ${slides.length}`;
   fit(slide);
-  history.replaceState(history.state, '', `#slide-${position + 1}`);
+  history.replaceState(null, '', `#slide-${position + 1}`);
 }
 
 /** A slide is left out if the page lacks what it borrows. @param {Element} slide */
@@ -94,7 +94,7 @@ function stopPresenting() {
 
 function leave() {
   const current = stopPresenting();
-  history.replaceState(history.state, '', location.pathname + location.search);
+  history.replaceState(null, '', location.pathname + location.search);
   element('#present').focus({ preventScroll: true });
   current?.scrollIntoView();
 }
@@ -126,8 +126,6 @@ const keys = {
 addEventListener('keydown', (event) => {
   const action = keys[event.key];
   if (!action || slides.length === 0 || event.altKey || event.ctrlKey || event.metaKey) return;
-  // A slider or a list of the moving picture needs these keys itself.
-  if (event.key !== 'Escape' && event.target instanceof Element && event.target.matches('[type=range], select')) return;
   event.preventDefault();
   action();
 });
