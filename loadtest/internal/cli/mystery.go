@@ -118,6 +118,10 @@ func recoveryCommand(f *mysteryFlags) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			check := func(c console.Client) (mystery.Recovery, error) { return c.CheckMystery(cmd.Context()) }
 			r, err := callConsole(cmd, f, check, func(w io.Writer, r mystery.Recovery) {
+				if r.Finding == mystery.CannotTell {
+					fmt.Fprintf(w, "%s\n%s\n", r.Headline, r.Explanation)
+					return
+				}
 				fmt.Fprintf(w, "%s Goodput is %.0f a second, and the target is %.0f.\n%s\n", r.Headline, r.Goodput, r.Target, r.Explanation)
 			})
 			if err == nil && !r.Mended {

@@ -50,11 +50,16 @@ func (c *console) change(ctx context.Context, send func(context.Context) (map[st
 
 // restoreLost is allowed during a mystery too, since it shows no setting.
 func (c *console) restoreLost(_ http.ResponseWriter, r *http.Request) (any, error) {
-	values := map[string]string{}
+	values, ofOrder := map[string]string{}, false
 	for _, loss := range c.keeper.losses() {
+		ofOrder = ofOrder || loss.Service == "order"
 		maps.Copy(values, loss.Settings)
 	}
-	return empty, refusal(c.apply(r.Context(), values))
+	err := c.apply(r.Context(), values)
+	if err == nil && ofOrder {
+		err = c.noteOrder(r.Context())
+	}
+	return empty, refusal(err)
 }
 
 func (c *console) forgetLost(http.ResponseWriter, *http.Request) (any, error) {

@@ -41,6 +41,8 @@ func TestUnderLoadALearnerRunsLabsAndSolvesAMystery(t *testing.T) {
 		{"the hints follow the opening demo", theHintsFollowTheDemo},
 		{"a run shows progress, is asked about, and stops", aRunIsWatchedAndStopped},
 		{"a result stays reachable", aResultStaysReachable},
+		{"a limit that is never reached is no mend", aLimitMustBeReached},
+		{"a restart of order is no mend", aRestartIsNoMend},
 		{"a wrong answer and a workaround are explained", aMysteryIsAnsweredAndMended},
 		{"a mystery is asked about, and the next has no answer", aMysteryIsReplaced},
 	} {

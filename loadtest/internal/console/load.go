@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"headroom/loadtest/internal/live"
@@ -21,8 +20,8 @@ type ownLoad struct {
 	stop  context.CancelFunc
 	done  chan struct{}
 	// loads takes the streams to send from now on.
-	loads chan []spec.Stream
-	good  atomic.Int64
+	loads   chan []spec.Stream
+	tallies tallies
 
 	// The console's mu guards these.
 	rates   map[string]int
@@ -115,11 +114,7 @@ func (c *console) send(ctx context.Context, l *ownLoad, driver load.Driver, stre
 	}
 	return l.lease.Metrics.Send(ctx, driver, c.Stack, load.Load{
 		Streams: streams, Duration: maxLoadTime,
-		OnSample: func(s load.Sample) {
-			if s.Outcome == load.Good {
-				l.good.Add(1)
-			}
-		},
+		OnSample: l.tallies.add,
 	})
 }
 

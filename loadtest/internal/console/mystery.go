@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"headroom/loadtest/internal/diagnose"
@@ -50,7 +51,15 @@ func (c *console) mysteryState() (part mysteryState) {
 // An openMystery is the incident that is on, and what the learner knows of it.
 type openMystery struct {
 	mystery.Incident
-	known mystery.View // the console's mu guards it
+	// The console's mu guards these.
+	known       mystery.View
+	orderStart float64
+
+	// checking is held for the whole of a check, because a check makes the fault worse for a while.
+	checking sync.Mutex
+	// world guards ended, and is held while a check changes the fault.
+	world sync.Mutex
+	ended bool
 }
 
 func (m *openMystery) shown() *mystery.View {
@@ -83,6 +92,9 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 		return nil, err
 	}
 	l, err := c.startLoad(live.KindMystery, func() error {
+		m.world.Lock()
+		defer m.world.Unlock()
+		m.ended = true
 		if c.life.Err() != nil && !c.Stack.Attached {
 			return nil // the services are stopping too
 		}
@@ -100,7 +112,7 @@ func (c *console) startMystery(w http.ResponseWriter, r *http.Request) (any, err
 		time.Sleep(1200 * time.Millisecond) // until Prometheus knows, so that Grafana marks no setting
 	}
 	if err == nil {
-		err = errors.Join(c.apply(c.life, mystery.Quiet()), c.apply(c.life, m.All()), l.replace(m.Streams))
+		err = errors.Join(c.noteOrder(c.life), c.apply(c.life, mystery.Quiet()), c.apply(c.life, m.All()), l.replace(m.Streams))
 	}
 	if err != nil {
 		c.stopLoad()

@@ -1,7 +1,10 @@
 package console_test
 
 import (
+	"encoding/json"
 	"net/http"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -10,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/browsertest"
+	"headroom/loadtest/internal/mystery"
 )
 
 // checkUntil checks again while a backlog or a busy machine keeps goodput low, as a learner would.
@@ -18,11 +22,12 @@ func checkUntil(t *testing.T, b browsertest.Browser, headline string) string {
 	var said string
 	for range mostChecks {
 		b.Click("#recovered")
-		b.Await(`$('#recovered').ariaBusy === 'false' && text('#recovery').includes('At the last check')`)
+		b.Await(`$('#recovered').ariaBusy === 'false' && $('#recovery b')`)
 		if said = browsertest.Eval[string](b, `text('#recovery')`); !b.Is(`/Not yet|Cannot tell/.test(text('#recovery'))`) {
 			break
 		}
 	}
+	t.Log(said)
 	require.Contains(t, said, headline)
 	return said
 }
@@ -45,6 +50,56 @@ func aMysteryIsAnsweredAndMended(t *testing.T, r *room, b browsertest.Browser) {
 	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.mode":"single_flight"}`, withToken)
 	assert.Contains(t, checkUntil(t, b, "✓ Mended"), "order.sessions.mode=single_flight")
 	b.Shoot("mended", 0)
+}
+
+// aLimitMustBeReached drags each limit to the end of its slider.
+func aLimitMustBeReached(t *testing.T, r *room, b browsertest.Browser) {
+	for seed, limit := range map[uint64]string{2: "payment", 8: mystery.Draw(8).Resource} {
+		incident := startAnswered(r, b, seed)
+		require.NoError(t, r.Patch(t.Context(), incident.Mend))
+		r.set(t, "order."+limit+".permits", "400")
+		assert.Contains(t, checkUntil(t, b, "this is a workaround"), "the limit on calls to "+limit+" was never reached", "seed %d", seed)
+		assert.Empty(t, incident.Tampered(r.settings()), "the check left the fault worse")
+	}
+
+	// Here goodput comes and goes with the breaker, so the check may also say "Not yet".
+	incident := startAnswered(r, b, 5)
+	r.set(t, "order."+incident.Resource+".permits", "400")
+	r.set(t, "order."+incident.Resource+".breaker.enabled", "true")
+	var recovery mystery.Recovery
+	require.NoError(t, json.Unmarshal([]byte(r.lab(1, "mystery", "check", "--json")), &recovery))
+	t.Log(recovery)
+	assert.LessOrEqual(t, recovery.Goodput, incident.Streams[0].Rate+incident.Streams[1].Rate+incident.Streams[2].Rate)
+	b.Await(`$('#recovery b') && !$('#recovery .good')`)
+}
+
+func aRestartIsNoMend(t *testing.T, r *room, b browsertest.Browser) {
+	startAnswered(r, b, 7)
+	b.Await(`$('#suspects [name="order.workers.wait"] + output')?.value === '1s'`)
+	require.NoError(t, r.Kill("order"))
+	require.NoError(t, r.Restart(t.Context(), "order"))
+	b.Await(`text('#lost').includes('order restarted')`)
+	b.Click("#recovered")
+	b.Await(`/^Cannot tell[^]*order service restarted/.test(text('#recovery'))`)
+	assert.Contains(t, r.lab(1, "mystery", "check"), "order service restarted")
+
+	b.Click("#lost button")
+	b.Await(`!$('#lost')`)
+	require.Eventually(t, func() bool {
+		_, answer := r.send("POST /api/mystery/check", "", withToken)
+		return strings.Contains(answer, "None of your changes removes the cause")
+	}, patience, tick)
+	r.lab(0, "reset")
+	b.Await(`$('#draw').checkVisibility()`)
+}
+
+func startAnswered(r *room, b browsertest.Browser, seed uint64) mystery.Incident {
+	incident, name := mystery.Draw(seed), strconv.FormatUint(seed, 10)
+	b.Click(`[value="mystery"]`)
+	r.lab(0, "mystery", "--seed", name)
+	r.lab(0, "mystery", "answer", incident.Resource, incident.Cause.Name)
+	b.Await(`text('#incident-title') === 'Mystery ` + name + `' && $('#answered').checkVisibility()`)
+	return incident
 }
 
 func aMysteryIsReplaced(t *testing.T, r *room, b browsertest.Browser) {

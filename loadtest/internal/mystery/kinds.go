@@ -35,6 +35,7 @@ var kinds = []func(dice) Incident{
 			Settings: settings{"order." + slow + ".permits": strconv.Itoa(permits), slow + ".latency": d.overload(permits, rate)},
 			Streams:  shop(15, 15, rate),
 			Resource: slow, Cause: diagnose.SlowDependency, Mend: settings{"order." + slow + ".permits": "40"},
+			trial: trial{fault: slow + ".latency", worse: nearTimeout, spared: []string{"checkout", "reads"}, limit: slow},
 		}
 	},
 	func(d dice) Incident {
@@ -47,7 +48,7 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(rate, 20, 10),
 			Resource: "db", Cause: diagnose.CallInTransaction, Mend: settings{"order.checkout.mode": "split_tx"},
-		}
+		}.twice("payment.latency", "reads")
 	},
 	func(d dice) Incident {
 		permits, rate := d.between(12, 16), d.between(65, 90)
@@ -58,6 +59,7 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(rate, 15, 30),
 			Resource: "outbound", Cause: diagnose.SharedLimit, Misleading: true, Mend: settings{"order.outbound.permits": "0", "order.payment.permits": "40"},
+			trial: trial{fault: "payment.latency", worse: nearTimeout, spared: []string{"summaries", "reads"}, limit: "payment"},
 		}
 	},
 	func(d dice) Incident {
@@ -68,7 +70,7 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(d.between(40, 70), 20, 10),
 			Resource: "sessions", Cause: diagnose.CallUnderLock, Mend: settings{"order.sessions.mode": "single_flight"},
-		}
+		}.twice("auth.fault.db_latency", "checkout")
 	},
 	func(d dice) Incident {
 		pool, rate := d.between(4, 7), d.between(70, 100)
@@ -96,6 +98,7 @@ var kinds = []func(dice) Incident{
 			Mend: settings{"order." + slow + ".permits": strconv.Itoa(slots)},
 			// No setting of ours makes the provider faster.
 			Target: 0.85 * (20 + 1000*float64(slots)/float64(latency)),
+			trial:  trial{limit: slow},
 		}
 	},
 	func(d dice) Incident {
@@ -116,6 +119,6 @@ var kinds = []func(dice) Incident{
 			Settings: settings{"order.workers.limit": strconv.Itoa(workers), "order.workers.wait": "1s", "payment.latency": d.overload(workers, rate)},
 			Streams:  shop(rate, 15, 10),
 			Resource: "workers", Cause: diagnose.TooFewWorkers, Mend: settings{"order.workers.limit": "0"},
-		}
+		}.twice("payment.latency", "reads")
 	},
 }

@@ -16,6 +16,9 @@ import (
 // MostSeed keeps a seed short enough to read out.
 const MostSeed = 999_999
 
+// targetShare is the share of a stream that must succeed.
+const targetShare = 0.9
+
 // An Incident is a stack in trouble.
 type Incident struct {
 	// Story is all that the learner is told.
@@ -30,6 +33,8 @@ type Incident struct {
 	// Mend is one way out, and Target the goodput that counts as mended.
 	Mend   map[string]string
 	Target float64
+
+	trial trial
 }
 
 // Draw returns the incident of a seed, which is the same on every machine. Seeds that follow each
@@ -38,7 +43,7 @@ func Draw(seed uint64) Incident {
 	incident := kinds[seed%uint64(len(kinds))](dice{rand.New(rand.NewPCG(seed, 0))})
 	if incident.Target == 0 {
 		for _, s := range incident.Streams {
-			incident.Target += 0.9 * s.Rate
+			incident.Target += targetShare * s.Rate
 		}
 	}
 	return incident

@@ -36,6 +36,10 @@ type Recovery struct {
 // A Measurement is what one check saw.
 type Measurement struct {
 	Goodput float64
+	// Streams has the goodput of each stream, by name.
+	Streams map[string]float64
+	// Restarted is true if order has restarted since it was given the incident's settings.
+	Restarted bool
 	// Before and After have every setting, as the services reported it at each end of the check.
 	Before, After map[string]string
 	Observation   result.Observation
@@ -44,41 +48,69 @@ type Measurement struct {
 	Window     spec.Window
 }
 
+// A Measure measures the stack under the fault of an incident, which may be worse than the one that is on.
+type Measure func(Incident) (Measurement, error)
+
 // Check measures and judges. If the machine stands in the way of a finding, it does so once more.
-func (i Incident) Check(measure func() (Measurement, error)) (Recovery, error) {
-	m, err := measure()
+func (i Incident) Check(measure Measure) (Recovery, error) {
+	if first, err := i.checkOnce(measure); err != nil || !first.Disturbed {
+		return first, err
+	}
+	second, err := i.checkOnce(measure)
+	second.Explanation = "The first measurement was disturbed, so this is a second one. " + second.Explanation
+	return second, err
+}
+
+// checkOnce puts what looks like a mend through the incident's trial.
+func (i Incident) checkOnce(measure Measure) (Recovery, error) {
+	m, err := measure(i)
 	if err != nil {
 		return Recovery{}, err
 	}
-	if first := i.Judge(m); !first.Disturbed {
-		return first, nil
+	r := i.Judge(m)
+	if !r.Mended {
+		return r, nil
 	}
-	if m, err = measure(); err != nil {
-		return Recovery{}, err
-	}
-	second := i.Judge(m)
-	second.Explanation = "The first measurement was disturbed, so this is a second one. " + second.Explanation
-	return second, nil
-}
-
-// Judge needs both halves for a mend. Goodput alone also comes back when a larger limit hides the
-// cause, and the right setting alone may be too little.
-func (i Incident) Judge(m Measurement) Recovery {
-	found := func(finding, headline string, explanation ...string) Recovery {
-		return Recovery{
-			Goodput: m.Goodput, Target: i.Target, Mended: finding == Mended, Finding: finding, Headline: headline, Explanation: strings.Join(explanation, " "),
+	if i.trial.fault != "" {
+		judged := maps.Clone(m.After)
+		if m, err = measure(i.worsened()); err != nil {
+			return Recovery{}, err
+		}
+		// A change between the two measurements counts as one during the check.
+		judged[i.trial.fault] = m.After[i.trial.fault]
+		if maps.Equal(m.Before, m.After) {
+			m.Before = judged
 		}
 	}
+	return i.judgeTrial(r, m), nil
+}
+
+func (i Incident) found(goodput float64, finding, headline string, explanation ...string) Recovery {
+	return Recovery{
+		Goodput: goodput, Target: i.Target, Mended: finding == Mended, Finding: finding, Headline: headline, Explanation: strings.Join(explanation, " "),
+	}
+}
+
+func (i Incident) disturbed(goodput float64, reason string) Recovery {
+	r := i.found(goodput, CannotTell, "Cannot tell.", "Your change may be right, but during the check "+reason+".", "Close other programs and check again.")
+	r.Disturbed = true
+	return r
+}
+
+// Judge judges the first measurement of a check. It needs both halves for a mend. Goodput alone also comes
+// back when a larger limit hides the cause, and the right setting alone may be too little.
+func (i Incident) Judge(m Measurement) Recovery {
+	found := func(finding, headline string, explanation ...string) Recovery {
+		return i.found(m.Goodput, finding, headline, explanation...)
+	}
 	if doubt := m.doubt(); doubt != "" {
-		return found(CannotTell, "Cannot tell.", doubt, "Check again.")
+		return found(CannotTell, "Cannot tell.", doubt)
 	}
 	const stillThere = "None of your changes removes the cause."
 	r, recovered := i.remedy(m.After), m.Goodput >= i.Target
 	// With the cause still there, the incident is not mended on any machine.
 	if reason := machine.Judge(m.Conditions, m.Window).Against(recovered); reason != "" && r.mend != "" {
-		doubted := found(CannotTell, "Cannot tell.", "You changed the right setting, but during the check "+reason+".", "Close other programs and check again.")
-		doubted.Disturbed = true
-		return doubted
+		return i.disturbed(m.Goodput, reason)
 	}
 	switch {
 	case r.mend != "" && recovered:
@@ -95,14 +127,18 @@ func (i Incident) Judge(m Measurement) Recovery {
 	return found(NotYet, "Not yet.", stillThere)
 }
 
-// doubt says why the goodput may not belong to the settings, or is empty.
+// doubt says why the goodput may not belong to the settings, and what to do. It is empty if there is no doubt.
 func (m Measurement) doubt() string {
+	if m.Restarted {
+		return "The order service restarted and lost the mystery's settings, so the fault may be gone by accident. " +
+			"Press \"Set them again\" in the console, or start the mystery again."
+	}
 	if !maps.Equal(m.Before, m.After) || len(m.Observation.Changed) > 0 {
-		return "A setting changed during the check."
+		return "A setting changed during the check. Check again."
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Observation.Services)) {
 		if service := m.Observation.Services[name]; service.Down || service.Restarted {
-			return fmt.Sprintf("The %s service stopped or restarted during the check.", name)
+			return fmt.Sprintf("The %s service stopped or restarted during the check. Check again.", name)
 		}
 	}
 	return ""

@@ -81,6 +81,7 @@ func TestEveryModeThatIsBrokenOnPurposeIsAnotherFault(t *testing.T) {
 func TestACheckThatWasDisturbedCannotTell(t *testing.T) {
 	i := Draw(1)
 	for name, disturb := range map[string]func(*Measurement){
+		"restarted before": func(m *Measurement) { m.Restarted = true },
 		"mended meanwhile": func(m *Measurement) { m.Before = i.All() },
 		"changed and back": func(m *Measurement) { m.Observation.Changed = []string{"payment.latency"} },
 		"restarted": func(m *Measurement) {
@@ -121,13 +122,13 @@ func TestTheMachineCastsDoubtOnlyWhereGoodputDecides(t *testing.T) {
 }
 
 func TestADisturbedCheckMeasuresOnceMoreAndSaysSo(t *testing.T) {
-	i := Draw(1)
+	i := Draw(4) // it needs one measurement
 	low, good := measured(i, i.Mend, 0.5), measured(i, i.Mend, 1)
 	for want, script := range map[string][]Measurement{
 		NotYet: {low}, Mended: {on(crowded, low), good}, CannotTell: {on(crowded, low), on(crowded, low)},
 	} {
 		taken := 0
-		got, err := i.Check(func() (Measurement, error) { taken++; return script[taken-1], nil })
+		got, err := i.Check(func(Incident) (Measurement, error) { taken++; return script[taken-1], nil })
 		require.NoError(t, err)
 		assert.Equal(t, want, got.Finding)
 		assert.Len(t, script, taken)

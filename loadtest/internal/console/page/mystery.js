@@ -6,6 +6,9 @@ import { byId, count, field, make, write } from './dom.js';
 
 /** @typedef {import('./mystery-types.js').Mystery} Mystery */
 
+/** A check takes up to four measurements. */
+const CHECK_PATIENCE_MS = 60000;
+
 /** @type {import('./types.js').Catalog} */
 let known;
 
@@ -38,9 +41,9 @@ export function setUpMystery(catalog) {
 }
 
 async function check() {
-  byId('recovery').replaceChildren(make('p', {}, 'Measuring for 5 s…'));
+  byId('recovery').replaceChildren(make('p', {}, 'Measuring for 5 to 10 s. The check may make the fault worse for a moment…'));
   try {
-    showRecovery(await call('POST', 'mystery/check'));
+    showRecovery(await call('POST', 'mystery/check', undefined, CHECK_PATIENCE_MS));
   } catch (error) {
     showRecovery(undefined);
     throw error;
@@ -51,11 +54,13 @@ async function check() {
 /** @param {Mystery['recovery']} recovery */
 function showRecovery(recovery) {
   if (!recovery) return byId('recovery').replaceChildren();
-  const { mended, headline, explanation, goodput, target } = recovery;
+  const { finding, mended, headline, explanation, goodput, target } = recovery;
+  const unknown = finding === 'cannot_tell';
+  const [className, mark] = mended ? ['good', '✓'] : ['bad', '✗'];
   byId('recovery').replaceChildren(
-    make('p', { className: mended ? 'good' : 'bad' }, make('b', {}, `${mended ? '✓' : '✗'} ${headline}`)),
+    unknown ? make('p', {}, make('b', {}, headline)) : make('p', { className }, make('b', {}, `${mark} ${headline}`)),
     make('p', {}, explanation),
-    make('p', { className: 'quiet' }, `At the last check, goodput was ${count(goodput)} a second. The target is ${count(target)}.`));
+    make('p', { className: 'quiet', hidden: unknown }, `At the last check, goodput was ${count(goodput)} a second. The target is ${count(target)}.`));
 }
 
 /** What the panel shows. It is drawn again only on a change, so that a control keeps the focus. */
