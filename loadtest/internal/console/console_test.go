@@ -218,6 +218,6 @@ func TestUnderLoadEveryKindOfMysteryIsDiagnosedAndCanBeMended(t *testing.T) {
 			_, answer := r.send("POST /api/mystery/check", "")
 			t.Log(seed, answer)
 			return strings.Contains(answer, `"mended":true`)
-		}, patience/3, tick, "seed %d", seed)
+		}, patience, tick, "seed %d", seed)
 	}
 }

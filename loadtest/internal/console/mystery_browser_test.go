@@ -98,7 +98,7 @@ func startAnswered(r *room, b browsertest.Browser, seed uint64) mystery.Incident
 	b.Click(`[value="mystery"]`)
 	r.lab(0, "mystery", "--seed", name)
 	r.lab(0, "mystery", "answer", incident.Resource, incident.Cause.Name)
-	b.Await(`text('#incident-title') === 'Mystery ` + name + `' && $('#answered').checkVisibility()`)
+	b.Await(`$('#incident-title').textContent === 'Mystery ` + name + `' && $('#answered').checkVisibility()`)
 	return incident
 }
 

@@ -19,6 +19,8 @@ const (
 	CannotTell = "cannot_tell"
 )
 
+const workaroundHeadline = "Not mended: this is a workaround."
+
 // A Recovery says whether the incident is mended: its cause is removed, and goodput came back.
 type Recovery struct {
 	Goodput float64 `json:"goodput"`
@@ -116,9 +118,9 @@ func (i Incident) Judge(m Measurement) Recovery {
 	case r.mend != "" && recovered:
 		return found(Mended, "Mended.", r.mend)
 	case r.mend != "":
-		return found(NotYet, "Not yet.", "You changed the right setting, but goodput is under the target.", m.stillFull())
+		return found(NotYet, "Not yet.", "Your change may be of the right kind, but goodput is under the target.", m.stillFull())
 	case r.workaround != "" && recovered:
-		return found(Workaround, "Not mended: this is a workaround.", r.workaround)
+		return found(Workaround, workaroundHeadline, r.workaround)
 	case r.workaround != "":
 		return found(NotYet, "Not yet.", r.workaround)
 	case recovered:

@@ -44,6 +44,10 @@ func (i Incident) judgeTrial(mended Recovery, m Measurement) Recovery {
 	if i.trial.fault != "" {
 		when = fmt.Sprintf("When the check raised %s to %s", i.trial.fault, i.trial.worse)
 	}
+	// A busy machine makes calls slower, which fills a limit. It does not leave one nearly empty.
+	if g := (evidence{m.Observation}).gate(i.trial.limit); g.InUse < g.Limit/4 && g.Calls > 0 && !g.BreakerOpen {
+		return i.found(mended.Goodput, Workaround, workaroundHeadline, when+", "+neverReached(g))
+	}
 	seen, held := i.seenInTrial(m)
 	if reason := machine.Judge(m.Conditions, m.Window).Against(held); reason != "" {
 		return i.disturbed(mended.Goodput, reason)
@@ -53,7 +57,7 @@ func (i Incident) judgeTrial(mended Recovery, m Measurement) Recovery {
 		return i.found(mended.Goodput, CannotTell, "Cannot tell.", fmt.Sprintf("%s, the breaker of %s opened, so its limit was not tried.", when, i.trial.limit),
 			"Give its timeout the default value, and check again.")
 	case !held:
-		return i.found(mended.Goodput, Workaround, "Not mended: this is a workaround.", when+", "+seen)
+		return i.found(mended.Goodput, Workaround, workaroundHeadline, when+", "+seen)
 	case seen != "":
 		mended.Explanation += " " + when + ", " + seen
 	}
@@ -71,7 +75,7 @@ func (i Incident) seenInTrial(m Measurement) (seen string, held bool) {
 		e := evidence{m.Observation}
 		g := e.gate(i.trial.limit)
 		if !e.reached(g) {
-			return fmt.Sprintf("the limit on calls to %s was never reached: %s. It protects nothing. Choose a limit that fits the load.", i.trial.limit, usage(g)), false
+			return neverReached(g), false
 		}
 		// An overloaded provider can answer for a few seconds, between one opening of the breaker and the next.
 		if i.trial.fault == "" && (g.BreakerOpen || g.TimedOut > (1-targetShare)*g.Calls) {
@@ -83,6 +87,10 @@ func (i Incident) seenInTrial(m Measurement) (seen string, held bool) {
 		return fmt.Sprintf("the stream %s kept its goodput.", i.trial.spared[0]), true
 	}
 	return "", true
+}
+
+func neverReached(g result.ObservedGate) string {
+	return fmt.Sprintf("the limit on calls to %s was never reached: %s. It protects nothing. Choose a limit that fits the load.", g.Resource, usage(g))
 }
 
 // reached also accepts a bulkhead that is half used behind a full gate, because the admission of

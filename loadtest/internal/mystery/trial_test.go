@@ -43,7 +43,10 @@ func TestATrialMakesTheFaultWorseAndAMendSurvivesIt(t *testing.T) {
 
 func TestALimitThatIsNeverReachedIsNoMend(t *testing.T) {
 	for _, seed := range []uint64{2, 5, 8} {
-		got := checked(t, Draw(seed), func(m *Measurement) { m.Observation.Gates[0].Limit = 400 })
+		got := checked(t, Draw(seed), func(m *Measurement) {
+			m.Observation.Gates[0].Limit, m.Observation.Gates[0].Calls = 400, 50
+			*m = on(crowded, *m)
+		})
 		assert.Equal(t, Workaround, got.Finding, "seed %d", seed)
 		assert.Contains(t, got.Explanation, "never reached: 40 of 400 in use")
 	}
