@@ -52,7 +52,7 @@ func (c *console) mysteryState() (part mysteryState) {
 type openMystery struct {
 	mystery.Incident
 	// The console's mu guards these.
-	known       mystery.View
+	known      mystery.View
 	orderStart float64
 
 	// checking is held for the whole of a check, because a check makes the fault worse for a while.
