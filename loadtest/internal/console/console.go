@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -40,6 +41,8 @@ type console struct {
 	labs    []*spec.Lab
 	watcher *watcher
 	keeper  *keeper
+	// instance differs each time that a console starts.
+	instance string
 
 	// changing is held while something starts or stops, which takes a moment. mu guards the rest.
 	changing sync.Mutex
@@ -69,8 +72,9 @@ func (c *console) open(ctx context.Context, addr net.Addr) (err error) {
 		return errors.Join(err, c.lock.Close())
 	}
 	c.life, c.end = context.WithCancel(ctx)
+	c.instance = rand.Text()
 	c.keeper = newKeeper(c.Stack)
-	c.watcher = &watcher{keeper: c.keeper, own: client.URL}
+	c.watcher = &watcher{keeper: c.keeper, database: &databaseProbe{url: c.Stack.Database}, own: client.URL}
 	return nil
 }
 

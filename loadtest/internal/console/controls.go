@@ -103,6 +103,7 @@ func (c *console) reset(w http.ResponseWriter, r *http.Request) (any, error) {
 	c.stopRun()
 	c.forgetStopped()
 	c.keeper.forget()
+	c.watcher.forgetRestarts()
 	// A hold puts its settings back as it ends, and so waits for a service that hangs.
 	stopping, cancel := context.WithTimeout(r.Context(), patchTime)
 	defer cancel()

@@ -39,7 +39,7 @@ func TestThePageSaysWhatIsTrueNow(t *testing.T) {
 		require.NoError(t, r.Kill("order"))
 		b.Await(`text('#status').includes('order does not answer') && text('[data-gate="order.db"]').includes('NO ANSWER')`)
 		require.NoError(t, r.Restart(t.Context(), "order"))
-		b.Await(`text('#status') === 'Live' && text('#lost').includes('order restarted and lost these settings: pool.size = 10.')`)
+		b.Await(`text('#status') === '⚠ order just restarted. Live' && text('#lost').includes('order restarted and lost these settings: pool.size = 10.')`)
 		b.Click("#lost button")
 		b.Await(`!$('#lost') && ` + shows("order.pool.size", "10"))
 
@@ -54,12 +54,12 @@ func TestThePageSaysWhatIsTrueNow(t *testing.T) {
 		b.Press(`[name="reads"]`, kb.ArrowRight)
 		b.Await(`text('#stopped').includes('The load stopped: auth did not answer')`)
 		require.NoError(t, r.Restart(t.Context(), "auth"))
-		b.Await(`text('#status') === 'Live'`)
+		b.Await(`/auth.* just restarted/.test(text('#status'))`)
 		b.Click("#diagnose")
 		b.Await(`$('#diagnose').ariaBusy === 'false' && text('#message')`)
 		awaitReadings(b)
 		r.expect(http.StatusOK, "POST /api/reset", "")
-		b.Await(`text('#notices') === '' && text('#message') === ''`)
+		b.Await(`text('#status') === 'Live' && text('#notices') === '' && text('#message') === ''`)
 	})
 
 	t.Run("the others obey while one service hangs", func(t *testing.T) {
@@ -93,6 +93,11 @@ func TestThePageSaysWhatIsTrueNow(t *testing.T) {
 		b.Is(`$('#filter').select()`)
 		b.Press("#filter", "tomcat order")
 		b.Await(found + `.map((e) => e.firstChild.innerText).join() === 'order.workers.limit'`)
+		for words, name := range map[string]string{"bulkhead": "order.payment.permits", "Circuit breaker": "order.payment.breaker.enabled"} {
+			b.Is(`$('#filter').select()`)
+			b.Press("#filter", words)
+			b.Await(found + `.some((e) => e.firstChild.innerText === '` + name + `')`)
+		}
 	})
 
 	t.Run("a bad value stays, with its reason in view on a phone", func(t *testing.T) {

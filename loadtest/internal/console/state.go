@@ -51,6 +51,8 @@ type state struct {
 	Lost        []loss         `json:"lost"`
 	// Resets counts them, so that every open page learns of one.
 	Resets int `json:"resets"`
+	// Instance changes when the console restarts.
+	Instance string `json:"instance"`
 	// Locked is true if the request lacks the token that changes need.
 	Locked bool `json:"locked"`
 }
@@ -62,6 +64,7 @@ func (c *console) state(_ http.ResponseWriter, r *http.Request) (any, error) {
 	if activity != nil {
 		s.Kind, s.Lab, s.Variant = activity.Kind, activity.Lab, activity.Variant
 	}
+	s.Instance = c.instance
 	s.Background = activity == nil && c.BackgroundK6 != ""
 	s.Settings, s.Lost = c.keeper.settings(), c.keeper.losses()
 	s.Started = c.keeper.started()

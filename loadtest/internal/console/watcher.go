@@ -26,7 +26,9 @@ const (
 // A snapshot is the stack now: counts of this instant, and rates of the last second or so.
 type snapshot struct {
 	Gates []gateState `json:"gates"`
-	Down  []string    `json:"down"`
+	// Down and Restarted name services, and PostgreSQL.
+	Down      []string `json:"down"`
+	Restarted []string `json:"restarted"`
 	// Traffic is that of all streams together.
 	Traffic traffic         `json:"traffic"`
 	Streams []streamTraffic `json:"streams"`
@@ -44,13 +46,15 @@ type reading struct {
 }
 
 type watcher struct {
-	keeper *keeper
-	stale  atomic.Bool
-	own    string // the URL of this port, which relays k6's view
+	keeper   *keeper
+	database *databaseProbe
+	stale    atomic.Bool
+	own      string // the URL of this port, which relays k6's view
 
 	mu       sync.Mutex
 	watched  string // order's address in the stack that the readings are of
 	readings []reading
+	restarts restarts
 	latest   snapshot
 	ended    time.Time // when the latest reading was complete
 }
@@ -58,16 +62,28 @@ type watcher struct {
 // refresh makes the next look take a new reading.
 func (w *watcher) refresh() { w.stale.Store(true) }
 
+// forgetRestarts makes the processes of the next reading the first that were seen.
+func (w *watcher) forgetRestarts() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	clear(w.restarts)
+	w.refresh()
+}
+
 func (w *watcher) look(ctx context.Context, s *stack.Stack) snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if order := s.Services["order"].Admin; order != w.watched {
-		w.watched, w.readings = order, nil
+		w.watched, w.readings, w.restarts = order, nil, restarts{}
 	}
 	if !w.stale.Swap(false) && len(w.readings) > 0 && time.Since(w.ended) < freshFor {
 		return w.latest
 	}
 
+	var database databaseHealth
+	if s.Database == w.database.url { // a lab run counts the connections to its own
+		database = w.database.latest(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, readTime)
 	defer cancel()
 	now := reading{at: time.Now()}
@@ -87,7 +103,7 @@ func (w *watcher) look(ctx context.Context, s *stack.Stack) snapshot {
 		samples = append(samples, r.sample)
 	}
 	recent := observe.Summarise(samples)
-	w.latest.Gates, w.latest.Down = []gateState{}, []string{}
+	w.latest.Gates = []gateState{}
 	for _, instant := range observe.Summarise(samples[len(samples)-1:]).Gates {
 		if i := slices.IndexFunc(recent.Gates, func(g result.ObservedGate) bool { return g.Name() == instant.Name() }); i >= 0 {
 			recent.Gates[i].InUse, recent.Gates[i].Waiting = instant.InUse, instant.Waiting
@@ -96,13 +112,25 @@ func (w *watcher) look(ctx context.Context, s *stack.Stack) snapshot {
 	for _, g := range recent.Gates {
 		w.latest.Gates = append(w.latest.Gates, gateState{g, g.Full()})
 	}
-	for name, service := range recent.Services {
-		if service.Down {
-			w.latest.Down = append(w.latest.Down, name)
-		}
-	}
-	slices.Sort(w.latest.Down)
+	w.latest.Down, w.latest.Restarted = w.health(recent, now.sample, database)
 	first := w.readings[0]
 	w.latest.Traffic, w.latest.Streams = trafficBetween(first.load, now.load, now.at.Sub(first.at))
 	return w.latest
+}
+
+// health names what does not answer, and what has just restarted. The caller holds mu.
+func (w *watcher) health(recent result.Observation, now observe.Sample, database databaseHealth) (down, restarted []string) {
+	down = []string{}
+	if database.down {
+		down = append(down, databaseName)
+	}
+	w.restarts.see(databaseName, database.started)
+	for name, service := range recent.Services {
+		if service.Down {
+			down = append(down, name)
+		}
+		w.restarts.see(name, now.Started(name))
+	}
+	slices.Sort(down)
+	return down, w.restarts.recent()
 }

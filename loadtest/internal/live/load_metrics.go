@@ -2,7 +2,9 @@ package live
 
 import (
 	"context"
+	"math"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,6 +27,18 @@ const (
 // offeredOver is the time over which a random or ramped stream's offered rate is counted. It is about
 // that over which the console counts goodput, so that a lull in arrivals does not look like a loss.
 const offeredOver = 1500 * time.Millisecond
+
+// latencyBuckets adds to the services' boundaries until each is at most 9% above the one before, from
+// 0.1 ms to a minute. A percentile is somewhere in its bucket, so its estimate is then as close as that.
+func latencyBuckets() []float64 {
+	const lowest, highest, step = 100.0, 60e6, 1.08 // in microseconds
+	buckets := gate.SecondsBuckets()
+	for bound := lowest; bound < highest*step; bound = math.Round(bound * step) {
+		buckets = append(buckets, bound/1e6)
+	}
+	slices.Sort(buckets)
+	return slices.Compact(buckets)
+}
 
 // LoadMetrics serves an activity's traffic, as the client sees it, in Prometheus's format.
 type LoadMetrics struct {
@@ -63,7 +77,7 @@ func NewLoadMetrics(kind string) *LoadMetrics {
 			Name: "headroom_load_requests_total", Help: "Requests that k6 finished.",
 		}, []string{"stream", "outcome"}),
 		duration: metric.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "headroom_load_duration_seconds", Help: "Latency that k6 saw, of requests that were not shed.", Buckets: gate.SecondsBuckets(),
+			Name: "headroom_load_duration_seconds", Help: "Latency that k6 saw, of requests that were not shed.", Buckets: latencyBuckets(),
 		}, []string{"stream"}),
 	}
 	m.name("", "")

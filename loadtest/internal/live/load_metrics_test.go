@@ -12,6 +12,7 @@ import (
 
 	"headroom/loadtest/internal/load"
 	"headroom/loadtest/internal/spec"
+	"headroom/services/platform/gate"
 )
 
 var ramp = spec.Stream{Name: "reads", Rate: 10, RampTo: 110, Random: true, Deadline: time.Second, Until: 10 * time.Second}
@@ -35,4 +36,13 @@ func TestAHoldKeepsARampAtItsRateInTheWindow(t *testing.T) {
 	assert.InDelta(t, 90, held.Rate, 1e-9)
 	assert.Equal(t, "random", held.Arrivals())
 	assert.LessOrEqual(t, held.VUs(), ramp.VUs())
+}
+
+func TestNoLatencyBucketIsWiderThanNinePercent(t *testing.T) {
+	buckets := latencyBuckets()
+	assert.Subset(t, buckets, gate.SecondsBuckets(), "a query may name a released boundary")
+	assert.GreaterOrEqual(t, buckets[len(buckets)-1], 60.0)
+	for i, upper := range buckets[1:] {
+		assert.LessOrEqual(t, upper, 1.09*buckets[i])
+	}
 }

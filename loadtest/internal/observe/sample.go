@@ -27,6 +27,16 @@ type reading struct {
 	at time.Time
 }
 
+// Started returns when a service's newest process started. It is zero if the service did not say.
+func (s Sample) Started(service string) time.Time {
+	if read := s.services[service]; read != nil {
+		if seconds, found := read.Lookup(scrape.StartTime); found {
+			return time.UnixMilli(int64(1000 * seconds))
+		}
+	}
+	return time.Time{}
+}
+
 // Take reads every service at once, and PostgreSQL through conn, which is nil if there is none.
 func Take(ctx context.Context, s *stack.Stack, conn *pgx.Conn) Sample {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTime)

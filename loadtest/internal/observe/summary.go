@@ -77,9 +77,12 @@ func (h history) gate(service, resource string) result.ObservedGate {
 		Rejected: rounded(h.perSecond(total(rejections)) - h.perSecond(rejections["caller_left"])),
 
 		Calls: h.perSecond(total(calls)), Failed: h.perSecond(calls["failed"] + calls["shed"] + calls["refused"]), TimedOut: h.perSecond(calls["timeout"] + calls["deadline"]),
-		Retries: h.rate("headroom_dependency_retries_total", its...), BreakerOpen: h.mean("headroom_dependency_breaker_state", its...) > 0,
 		PastDeadline: h.perSecond(calls["deadline"]),
+		Retries:      h.rate("headroom_dependency_retries_total", its...),
 	}
+	// Only a call can close a breaker. One that no call has met since the provider recovered says nothing of the present.
+	met := rejections[string(gate.BreakerOpen)]+g.Failed+g.TimedOut > 0
+	g.BreakerOpen = met && h.mean("headroom_dependency_breaker_state", its...) > 0
 	for kind := range h.last().By(gate.InfoMetric, "kind", its...) {
 		g.Kind = kind
 	}

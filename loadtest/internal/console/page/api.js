@@ -1,5 +1,5 @@
 // Calls to the console's routes, and the line on which their refusals show.
-import { byId } from './dom.js';
+import { byId, write } from './dom.js';
 import { untilChange } from './situation.js';
 
 /** A refusal by the server, as against no answer at all. */
@@ -44,13 +44,35 @@ export function say(text, bad = false, ...more) {
   stillTrue = untilChange();
 }
 
-/** Marks the message as being about the last reading, so that it goes even if a change comes before the next. */
-export function dateMessage() {
-  stillTrue = untilChange(true);
+/**
+ * Marks the message as being about the last reading, so that it goes even if a change comes before the next.
+ * @param {() => boolean} [holds] It also goes when this is false.
+ */
+export function dateMessage(holds = () => true) {
+  const unchanged = untilChange(true);
+  stillTrue = () => unchanged() && holds();
+}
+
+/** @type {Map<HTMLElement, () => boolean>} */
+const complaints = new Map();
+
+/**
+ * Shows an error in an element of its own, for as long as say would.
+ * @param {HTMLElement} element
+ * @param {unknown} error
+ */
+export function complainIn(element, error) {
+  write(element, `⚠ ${reasonOf(error)}`);
+  complaints.set(element, untilChange());
 }
 
 export function dropOldMessage() {
   if (!stillTrue()) say('');
+  for (const [element, holds] of complaints) {
+    if (holds()) continue;
+    write(element, '');
+    complaints.delete(element);
+  }
 }
 
 /**

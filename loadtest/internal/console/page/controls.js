@@ -43,7 +43,7 @@ const updates = [];
  */
 export function settingKnob(setting, label, typed) {
   const { element, update } = knob(setting, label, (value) => call('PATCH', 'settings', { [setting.name]: value }), typed);
-  updates.push((state) => update(state.settings?.[setting.name] ?? setting.default, state.locked || (setting.world && !!state.mystery), state.resets, state.started[setting.name]));
+  updates.push((state) => update(state.settings?.[setting.name] ?? setting.default, state.locked || (setting.world && !!state.mystery), state.started[setting.name]));
   return element;
 }
 
@@ -53,7 +53,7 @@ function loadKnobs({ streams, most_rate }) {
   /** @returns {Promise<unknown>} */
   const send = () => call('PUT', 'load', Object.fromEntries(knobs.map(({ read }, i) => [streams[i], Number(read())])));
   const knobs = streams.map((name) => knob({ name, type: 'int', default: '0', max: String(most_rate), help: STREAM_HELP[name], world: true }, name, send));
-  updates.push((state) => knobs.forEach(({ update }, i) => update(String(state.load[streams[i]] ?? 0), state.locked || state.kind in OTHER_LOAD, state.resets)));
+  updates.push((state) => knobs.forEach(({ update }, i) => update(String(state.load[streams[i]] ?? 0), state.locked || state.kind in OTHER_LOAD)));
   return knobs.map(({ element }) => element);
 }
 

@@ -1,7 +1,7 @@
 // A control for one setting, made from its declaration.
 import { reasonOf } from './api.js';
 import { make, write } from './dom.js';
-import { readSince, untilChange } from './situation.js';
+import { lastFreshStart, readSince, untilChange } from './situation.js';
 
 /** @typedef {import('./types.js').Setting} Setting */
 
@@ -42,6 +42,10 @@ export function knob(setting, label, send, typed = false) {
   let usual = setting.default;
   /** The control keeps what the user gave it until the page has a state from after this moment. */
   let keepUntil = 0;
+  /** The user has moved or typed, and nothing has been sent for it. */
+  let unsent = false;
+  /** The last value that was sent was not taken. */
+  let refused = false;
   let reasonHolds = () => true;
   let sending = Promise.resolve();
 
@@ -57,16 +61,19 @@ export function knob(setting, label, send, typed = false) {
   };
   const discard = () => {
     keepUntil = 0;
+    unsent = refused = false;
     explain('');
   };
 
   // Changes are sent in order, and one that has been overtaken is skipped.
   function commit() {
     const value = read();
+    unsent = false;
     sending = sending.then(async () => {
       if (value !== read()) return;
       const refusal = await send(value.trim()).then(() => '', reasonOf);
       if (value !== read()) return;
+      refused = !!refusal;
       explain(refusal);
       if (refusal && document.activeElement === input) reason.scrollIntoView({ block: 'nearest' });
       // Refused text stays, to be corrected. Any other control goes back to the stack's value.
@@ -76,31 +83,40 @@ export function knob(setting, label, send, typed = false) {
 
   input.addEventListener('input', () => {
     keepUntil = Infinity;
-    echo(read());
+    unsent = true;
+    if (!isText) echo(read());
   });
   input.addEventListener('change', commit);
+  // The browser reports no change for a slider that is let go where it began. If it has one to report, that comes first.
+  for (const event of input.type === 'range' ? ['pointerup', 'pointercancel'] : []) {
+    input.addEventListener(event, () => setTimeout(() => unsent && (read() === actual ? discard() : commit())));
+  }
   input.addEventListener('blur', () => read() === actual && discard());
   element.addEventListener('keydown', ({ key }) => {
     if (key === 'Escape') discard();
-    if (key === 'Enter' && reason.textContent) commit(); // the browser reports no change for the same text
+    if (key === 'Enter' && refused) commit(); // the browser reports no change for the same text
   });
 
-  let knownResets = 0;
+  let knownStart = '';
 
   /**
    * @param {string} value
    * @param {boolean} disabled
-   * @param {number} resets A reset discards text that is not being typed.
    * @param {string} [started] The value that the service started with.
    */
-  function update(value, disabled, resets, started = setting.default) {
+  function update(value, disabled, started = setting.default) {
     usual = started;
     actual = value;
     input.disabled = disabled;
-    if (resets !== knownResets && isText && document.activeElement !== input) discard();
-    knownResets = resets;
+    if (knownStart !== lastFreshStart()) discard();
+    knownStart = lastFreshStart();
+    if (refused && !reasonHolds()) {
+      // Refused text goes with its reason, unless it is being corrected.
+      if (document.activeElement === input) explain('');
+      else discard();
+    }
+    if (isText) echo(value);
     if (!readSince(keepUntil)) return;
-    if (!reasonHolds()) explain('');
     if (read() !== value) fill(value, usual);
     echo(value);
   }

@@ -1,5 +1,5 @@
 // A lab's page before a run: the story and a prediction, with the answer folded away.
-import { call, reasonOf } from './api.js';
+import { call, complainIn } from './api.js';
 import { callIfAgreed } from './confirm.js';
 import { count, make, write } from './dom.js';
 import { rememberRun } from './labs-own.js';
@@ -43,7 +43,7 @@ function predictionForm({ name, question, choices, seconds }) {
         go({ tab: 'labs' });
       }
     } catch (error) {
-      write(refused, `⚠ ${reasonOf(error)}`);
+      complainIn(refused, error);
     }
     run.ariaBusy = 'false';
   };

@@ -9,7 +9,7 @@ import { setUpMystery, showMystery } from './mystery.js';
 import { showNotices, showStatus } from './notices.js';
 import { setUpPicture, showPicture } from './picture.js';
 import { setUpRoute } from './route.js';
-import { observe } from './situation.js';
+import { missReading, observe, somethingMayBeDown } from './situation.js';
 import { showStreams } from './streams.js';
 
 /** @typedef {import('./types.js').State} State */
@@ -39,9 +39,10 @@ function setUpFrame() {
   byId('reset').onclick = () => attempt(byId('reset'), () => callIfAgreed('POST', 'reset'));
   byId('diagnose').onclick = () => attempt(byId('diagnose'), async () => {
     say('Watching for 2 s…');
-    const { evidence, lab } = await call('GET', 'diagnosis');
+    const { cause, evidence, lab } = await call('GET', 'diagnosis');
     say(`${evidence} `, false, ...(lab ? [make('a', { href: `?${new URLSearchParams({ tab: 'labs', lab })}` }, `See the lab ${lab}.`)] : []));
-    dateMessage();
+    // What was down may have come back while the diagnosis waited for it.
+    dateMessage(cause === 'service_down' ? somethingMayBeDown : undefined);
   });
 }
 
@@ -84,6 +85,7 @@ for (let ready = false; ; ) {
     show(state);
     document.body.classList.remove('offline');
   } catch (error) {
+    missReading();
     document.body.classList.add('offline');
     showStatus(error instanceof Refusal ? error.message : 'The console does not answer. Reconnecting…', true);
     if (error instanceof Refusal) byId('unlock').hidden = false;

@@ -47,8 +47,9 @@ let shown = '';
 
 /** @param {State} state */
 export function showNotices(state) {
-  const { down, lost, trouble, stopped_load: rates } = state;
+  const { down, restarted, lost, trouble, stopped_load: rates } = state;
   if (down.length) showStatus(`${down.join(', ')} ${down.length > 1 ? 'do' : 'does'} not answer`, true);
+  else if (restarted.length) showStatus(`${restarted.join(', ')} just restarted. ${activity(state)}`, true);
   else showStatus(activity(state), false);
 
   // Buttons that are made again at each reading would lose the keyboard's focus.

@@ -16,14 +16,15 @@
  * @typedef {Record<'offered' | 'goodput' | 'shed' | 'failed' | 'p50_ms' | 'p95_ms', number>} Traffic
  * @typedef {Traffic & {name: string, arrivals?: string}} Stream
  * @typedef {{service: string, restarted: boolean, settings: Record<string, string> | null}} Loss
- * @typedef {{evidence: string, lab?: string}} Diagnosis
+ * @typedef {{cause: string, evidence: string, lab?: string}} Diagnosis
  *
  * @typedef {StackState & import('./labs-types.js').LabsState & import('./mystery-types.js').MysteryState} State
  * @typedef {StackCatalog & import('./labs-types.js').LabsCatalog & import('./mystery-types.js').MysteryCatalog} Catalog
  *
  * @typedef {object} StackState
  * @property {Gate[]} gates
- * @property {string[]} down
+ * @property {string[]} down Services, and PostgreSQL.
+ * @property {string[]} restarted
  * @property {Traffic} traffic Of all streams together.
  * @property {Stream[]} streams
  * @property {boolean} background
@@ -37,6 +38,7 @@
  * @property {Record<string, number> | null} stopped_load
  * @property {Loss[]} lost
  * @property {number} resets
+ * @property {string} instance It changes when the console restarts.
  * @property {boolean} locked
  *
  * @typedef {object} Setting
