@@ -54,7 +54,7 @@ var design = []struct{ pkg, mayImport string }{
 	{"render/chart", "result render"},
 	{"lesson", "spec catalog labfile render"},
 	{"report", "spec result render render/chart lesson"},
-	{"course", "spec result model diagnose render lesson report"},
+	{"course", "spec result model diagnose render render/chart lesson report"},
 
 	// The drill. Its verdict follows from the record alone.
 	{"drill/secret", ""},
