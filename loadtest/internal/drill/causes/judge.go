@@ -34,7 +34,7 @@ func Judge(r *record.Record, accept []file.Accepted) *result.Drill {
 		}
 	}
 	if !r.Trials[0].Relayed {
-		out.NotLookedFor = append(slices.Clone(out.NotLookedFor), "a pool deadlock", "a slow leak of database connections")
+		out.NotLookedFor = append(out.NotLookedFor, "a pool deadlock", "a slow leak of database connections")
 		judgeWithoutRelay(out, judged)
 	}
 	for _, known := range accept {

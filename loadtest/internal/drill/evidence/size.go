@@ -31,7 +31,7 @@ func (e *Evidence) PoolSize() (p PoolSize) {
 			p.Largest = w
 		}
 	}
-	p.Unbounded = p.Largest.Asked() > e.LimitWithin && p.Largest.Sent >= e.LargestWave() && p.Largest.Asked() > p.Largest.Sent-max(3, p.Largest.Sent/16)
+	p.Unbounded = p.Largest.Asked() > e.LimitWithin && p.Largest.Sent >= e.LargestWave() && p.Largest.followsRequests()
 	full := stats.Filter(waves, func(w Wave) bool { return w.Full })
 	p.Bounded = p.Largest.Full && !slices.ContainsFunc(e.UserHandlers(), func(request int) bool {
 		return !slices.ContainsFunc(full, func(w Wave) bool { return w.Request == request })

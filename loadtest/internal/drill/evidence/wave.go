@@ -34,6 +34,9 @@ type Wave struct {
 // Asked is how many connections the service had or wanted.
 func (w Wave) Asked() int { return w.Size + w.Opening + w.TurnedAway }
 
+// followsRequests reports whether the service asked for about as many connections as it got requests.
+func (w Wave) followsRequests() bool { return w.Asked() > w.Sent-max(3, w.Sent/16) }
+
 // Waves measures the phases of one kind.
 func (e *Evidence) Waves(kind record.Kind) []Wave { return stats.Each(e.PhasesOf(kind), e.WaveOf) }
 
@@ -84,7 +87,7 @@ func (e *Evidence) measureHold(w *Wave, sent []record.Exchange) {
 	steady := w.Size > 0 && w.Opening == 0 && arrived
 	cutShort, enough := at < w.To-time.Millisecond || ended, max(flatFor, min(2*lead, time.Second))
 	w.Settled = cutShort || steady && flat >= enough+tick // a tick more, so that the rounding of a saved record changes nothing
-	w.Full = steady && (flat >= enough-tick || cutShort && flat >= shortestFlat) && w.Asked() <= w.Sent-max(3, w.Sent/16)
+	w.Full = steady && (flat >= enough-tick || cutShort && flat >= shortestFlat) && !w.followsRequests()
 }
 
 func (e *Evidence) measureRelease(w *Wave, sent []record.Exchange) {
