@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/browsertest"
+	"headroom/loadtest/internal/stack"
 )
 
 // dragAwayAndBack lets a slider go where it began, for which the browser reports no change.
@@ -53,12 +54,29 @@ func TestBehindItsTokenThePageKeepsNothingThatHasStoppedBeingTrue(t *testing.T) 
 		b.Await(clean + ` && $('#unlock').hidden && !$('[name="reads"]').disabled`)
 	})
 
+	t.Run("a phone has a way down to the controls", func(t *testing.T) {
+		b := page.For(t)
+		assert.False(t, b.Is(`$('#to-panels').checkVisibility()`))
+		b.Do(chromedp.EmulateViewport(390, 800))
+		defer b.Do(chromedp.EmulateViewport(1280, 720))
+		b.Click("#to-panels")
+		b.Await(`$('#first-lesson').getBoundingClientRect().bottom < innerHeight && document.activeElement.value === 'controls'`)
+	})
+
 	t.Run("a restart is named though no setting was lost", func(t *testing.T) {
 		b := page.For(t)
 		require.NoError(t, r.Kill("order"))
 		require.NoError(t, r.Restart(t.Context(), "order"))
 		b.Await(`text('#status') === '⚠ order just restarted. Live'`)
 		b.Shoot("restarted", 0)
+		b.Click("#reset")
+		b.Await(clean)
+	})
+
+	t.Run("a restart of PostgreSQL is named", func(t *testing.T) {
+		b := page.For(t)
+		require.NoError(t, r.Restart(t.Context(), stack.PostgresProcess))
+		b.Await(`text('#status') === '⚠ PostgreSQL just restarted. Live'`)
 		b.Click("#reset")
 		b.Await(clean)
 	})
@@ -123,5 +141,24 @@ func TestBehindItsTokenThePageKeepsNothingThatHasStoppedBeingTrue(t *testing.T) 
 		b.Await(clean + ` && ` + shows("order.pool.size", "32"))
 		b.Press(`[name="order.pool.size"]`, kb.ArrowRight)
 		b.Await(`text('[data-gate="order.db"]').includes('of 40')`)
+	})
+
+	t.Run("a lesson's errors go when the console is back", func(t *testing.T) {
+		b := page.For(t)
+		b.Click(`[value="labs"]`)
+		b.Click(`#lab-list [name="tx-scope"]`)
+		b.Click(`#lesson [name="prediction"]`)
+		require.NoError(t, r.child.Stop(syscall.SIGTERM, patience))
+		b.Click("#run")
+		b.Await(`text('#lesson').includes('did not answer')`)
+		r.attach()
+		b.Await(`!text('#lesson').includes('did not answer') && $('#lesson [name="prediction"]').checked`)
+		b.Click("#lesson .top button")
+
+		require.NoError(t, r.child.Stop(syscall.SIGTERM, patience))
+		b.Click(`#lab-list [name="tx-scope"]`)
+		b.Await(`text('#lesson').includes('did not answer')`)
+		r.attach()
+		b.Await(`!text('#lesson').includes('did not answer') && $('#run')?.checkVisibility()`)
 	})
 }

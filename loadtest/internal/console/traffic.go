@@ -14,7 +14,9 @@ import (
 // traffic is what k6 sends and gets each second.
 type traffic struct {
 	Offered float64 `json:"offered"`
+	// Goodput is at most Offered. Backlog has the successes beyond that, which answer earlier requests.
 	Goodput float64 `json:"goodput"`
+	Backlog float64 `json:"backlog"`
 	Shed    float64 `json:"shed"`
 	// Failed includes the pending.
 	Failed float64 `json:"failed"`
@@ -76,6 +78,7 @@ func (c counts) since(before counts, span time.Duration) traffic {
 	if t.Offered == 0 { // a closed loop offers what it gets back
 		t.Offered = t.Goodput + t.Shed + t.Failed
 	}
+	t.Goodput, t.Backlog = min(t.Goodput, t.Offered), max(0, t.Goodput-t.Offered)
 	t.P50MS, t.P95MS = c.quantile(before, 0.5), c.quantile(before, 0.95)
 	return t
 }

@@ -1,5 +1,5 @@
 // The Labs panel: the list of labs, the run that is on, and the dialog that the address names.
-import { attempt, reasonOf } from './api.js';
+import { Refusal, attempt, reasonOf } from './api.js';
 import { callIfAgreed } from './confirm.js';
 import { byId, make, write } from './dom.js';
 import { lessonPage } from './labs-lesson.js';
@@ -23,18 +23,22 @@ export function setUpLabs({ labs }) {
   onArrival(showDialog);
 }
 
+/** Whether the dialog shows that the console did not answer. The next reading then loads its page again. */
+let unanswered = false;
+
 /** @param {import('./route.js').Place} place */
 async function showDialog({ lab = '', result = '' }) {
+  unanswered = false;
   if (!lab && !result) {
     dialog.close();
     byId('lesson-body').replaceChildren();
     return;
   }
   const address = location.search;
-  const { title, content } = await (result ? resultPage(result) : lessonPage(lab)).catch((error) => ({
-    title: 'This page cannot be shown',
-    content: [make('p', { className: 'bad' }, reasonOf(error))],
-  }));
+  const { title, content } = await (result ? resultPage(result) : lessonPage(lab)).catch((error) => {
+    if (address === location.search) unanswered = !(error instanceof Refusal);
+    return { title: 'This page cannot be shown', content: [make('p', { className: 'bad' }, reasonOf(error))] };
+  });
   if (address !== location.search) return;
   write(byId('lesson-title'), title);
   byId('lesson-body').replaceChildren(...content);
@@ -55,6 +59,7 @@ let shownEnd = '';
 
 /** @param {import('./types.js').State} state */
 export function showLabs({ running, progress, last_run: last, locked }) {
+  if (unanswered) showDialog(here());
   const began = !!progress && (byId('run-status').hidden || byId('run-now').hidden);
   byId('run-status').hidden = !progress && !last;
   byId('run-now').hidden = !progress;

@@ -32,6 +32,10 @@ function setUpFrame() {
     const dark = root.colorScheme ? root.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
     localStorage.setItem('theme', (root.colorScheme = dark ? 'light' : 'dark'));
   };
+  byId('to-panels').onclick = () => {
+    byId('panels').scrollIntoView();
+    /** @type {HTMLElement} */ (document.querySelector('[name="panel"]:checked')).focus();
+  };
   byId('unlock').onsubmit = (event) => {
     event.preventDefault();
     keepToken(field('token').value);

@@ -24,9 +24,10 @@ function streamCard(name) {
   const [rates, times] = [draw('svg', { 'aria-hidden': 'true' }), draw('svg', { 'aria-hidden': 'true' })];
   const figure = (/** @type {string} */ title, /** @type {Node} */ value, /** @type {Node} */ svg) =>
     make('figure', {}, make('figcaption', {}, make('span', {}, `${title} `), value), svg);
+  const backlog = make('span', { className: 'quiet backlog' });
   const arrivals = make('p', { className: 'quiet', hidden: true });
   const element = make('article', { className: 'stream' }, make('div', { className: 'line' }, make('h3', {}, name), flag),
-    figure('goodput', goodput, rates), figure('p95 latency', latency, times), losses, arrivals);
+    figure('goodput', goodput, rates), figure('p95 latency', latency, times), make('p', { className: 'rest' }, losses, ' ', backlog), arrivals);
   element.dataset.stream = name;
   if (name === BACKGROUND) {
     element.append(make('p', { className: 'quiet' }, 'The stack sends itself a few requests, so that the dashboards have something to show. They pause while you send a load or run a lab.'));
@@ -47,8 +48,9 @@ function streamCard(name) {
     const poor = now - wellAt > POOR_MS;
     element.classList.toggle('poor', poor);
     write(flag, poor ? trouble : '');
-    // Answers arrive in bursts, so a reading can have more of them than were offered in it.
-    write(goodput, traffic.offered ? `${count(Math.min(traffic.goodput, traffic.offered))} of ${count(traffic.offered)}/s` : 'no load');
+    write(goodput, traffic.offered ? `${count(traffic.goodput)} of ${count(traffic.offered)}/s` : 'no load');
+    // Answers arrive in bursts, so a few more than were sent is chance.
+    write(backlog, traffic.backlog < Math.max(5, 0.2 * traffic.offered) ? '' : `${count(traffic.backlog)}/s more from a backlog`);
     write(latency, traffic.p95_ms ? time(traffic.p95_ms) : '–');
     write(losses, Object.entries({ shed: traffic.shed, 'failed or pending': traffic.failed })
       .filter(([, rate]) => rate >= 0.5).map(([what, rate]) => `${count(rate)}/s ${what}`).join(', '));

@@ -13,7 +13,7 @@
  * @property {boolean} full
  * @property {boolean} [breaker_open]
  *
- * @typedef {Record<'offered' | 'goodput' | 'shed' | 'failed' | 'p50_ms' | 'p95_ms', number>} Traffic
+ * @typedef {Record<'offered' | 'goodput' | 'backlog' | 'shed' | 'failed' | 'p50_ms' | 'p95_ms', number>} Traffic
  * @typedef {Traffic & {name: string, arrivals?: string}} Stream
  * @typedef {{service: string, restarted: boolean, settings: Record<string, string> | null}} Loss
  * @typedef {{cause: string, evidence: string, lab?: string}} Diagnosis
