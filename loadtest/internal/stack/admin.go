@@ -17,6 +17,11 @@ import (
 // changes nothing. Each process then applies its share whole or not at all.
 func (s *Stack) Patch(ctx context.Context, values map[string]string) error {
 	failures, err := s.PatchEach(ctx, values)
+	return errors.Join(err, joinFailures(failures))
+}
+
+// joinFailures puts them in the order of the services' names.
+func joinFailures(failures map[string]error) (err error) {
 	for _, service := range slices.Sorted(maps.Keys(failures)) {
 		err = errors.Join(err, failures[service])
 	}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"headroom/loadtest/internal/catalog"
@@ -14,12 +12,8 @@ import (
 
 // Reset gives each process the settings that it started with. They need not be the defaults: a
 // replica may start with its share of a limit.
-func (s *Stack) Reset(ctx context.Context) (err error) {
-	failures := s.ResetEach(ctx)
-	for _, service := range slices.Sorted(maps.Keys(failures)) {
-		err = errors.Join(err, failures[service])
-	}
-	return err
+func (s *Stack) Reset(ctx context.Context) error {
+	return joinFailures(s.ResetEach(ctx))
 }
 
 // ResetEach is Reset with the error of each service that failed.
