@@ -74,16 +74,14 @@ func (t *trial) failInCrowd(target record.Target) bool {
 // fail gives enough errors to show a slow leak, if the rate allows. It spares a service whose breaker has been seen a second wait for that.
 func (t *trial) fail() bool {
 	e := t.look()
-	hasBreaker := slices.ContainsFunc(t.Phases, func(p record.Phase) bool { return e.Withheld(p) > 5*time.Second })
-	if !hasBreaker && !t.failWith(outage) {
+	if hasBreaker := slices.ContainsFunc(t.Phases, func(p record.Phase) bool { return e.Withheld(p) > 5*time.Second }); hasBreaker {
+		return e.Errors() >= evidence.ErrorsForLeak || t.failWith(brownout)
+	}
+	if !t.failWith(outage) {
 		return false
 	}
 	e = t.look()
-	failed := t.Phases[len(t.Phases)-1]
-	if failed.Kind == record.Baseline { // renewed after the recovery
-		failed = t.Phases[max(0, len(t.Phases)-2)]
-	}
-	if e.Errors() >= evidence.ErrorsForLeak || e.Died(failed.Whole()) || !hasBreaker && !heldBack(e, failed) {
+	if failed := e.PhasesOf(record.Failing)[0]; e.Errors() >= evidence.ErrorsForLeak || e.Died(failed.Whole()) || !heldBack(e, failed) {
 		return true
 	}
 	return t.failWith(brownout)

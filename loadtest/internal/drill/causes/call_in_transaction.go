@@ -44,6 +44,7 @@ var callInTransaction = cause{
 		}
 		return sound("While each call to %s hung, no session of the service was idle in a transaction (%s tried).", t.Dependency, counted(watched, "call"))
 	},
+	inBodies: transactionInBody,
 	chart: func(t *trial) chart {
 		return chart{
 			title: "Calls in flight to " + t.Dependency + ", and open transactions", unit: "count",
@@ -85,5 +86,33 @@ func keptOpen(t *trial, open []evidence.Transaction) ruling {
 	}
 	ruled := faulty(during, slices.Compact(requests), text, cost)
 	ruled.queries = statements[:min(3, len(statements))]
+	return ruled
+}
+
+func transactionInBody(t *trial, ruled ruling) ruling {
+	open := t.BodyTransactions()
+	if len(open) == 0 {
+		if ruled.outcome == held && connectionInBody(t, ruled).outcome == found {
+			return notTested("PostgreSQL showed no open transaction, but a slow answer holds a connection. A transaction that has not yet run a statement looks the same.")
+		}
+		return ruled
+	}
+	ruled = faulty(open[0].Span, slices.Compact(stats.Each(open, func(one evidence.Transaction) int { return one.Request })),
+		t.whileSlow()+fmt.Sprintf("With 1 request in the service, a session began a transaction and left it idle while the answer to %s stalled half way.",
+			some(stats.Each(open, func(one evidence.Transaction) string { return t.Call(one.Target) }))),
+		"Each call keeps a connection and its transaction's locks until the last byte of its answer. Gather the answer first, and then write it in one short transaction.")
+	for i := range t.rounds {
+		if r, ok := t.streamed(i); ok && r.Pool.InTransaction && r.Pool.Seen() && !t.Database.Pooled {
+			ruled.during = r.During()
+			ruled.text += fmt.Sprintf(" %s, the database had %s idle in transaction.", r.inFlight(), counted(r.Pool.Waiting, "session"))
+			if r.Other.Stalled() {
+				ruled.text += fmt.Sprintf(" Meanwhile %s, though %s does not call %s.", r.Other, r.Other.Name, t.Dependency)
+			}
+			break
+		}
+	}
+	if open[0].Statement != "" {
+		ruled.queries = []string{open[0].Statement}
+	}
 	return ruled
 }

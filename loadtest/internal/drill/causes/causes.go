@@ -42,6 +42,10 @@ type cause struct {
 	suspects    suspects
 	// rule judges the trial of an HTTP dependency, and ofDatabase that of the database. Either may be nil.
 	rule, ofDatabase func(*trial) ruling
+	// inBodies, if set, adds what slow bodies show, where rule has not found the fault.
+	inBodies func(*trial, ruling) ruling
+	// needsErrors is true if the check cannot hold without the phases in which the dependency fails.
+	needsErrors bool
 	// withoutRelay, if set, looks for a fault of the database's in the trial of an HTTP dependency.
 	withoutRelay func(*trial) ruling
 	// chart draws the span that a finding names.
@@ -54,6 +58,15 @@ func (c cause) ruleFor(t *record.Trial) func(*trial) ruling {
 		return c.ofDatabase
 	}
 	return c.rule
+}
+
+// lookIn applies the cause's own rules to a trial.
+func (c cause) lookIn(t *trial) ruling {
+	ruled := c.ruleFor(t.Trial)(t)
+	if c.inBodies == nil || t.Relayed || ruled.outcome == found {
+		return ruled
+	}
+	return c.inBodies(t, ruled)
 }
 
 // suspects are the usual ways to the fault in each stack, as what to look for and its fix.

@@ -2,7 +2,6 @@ package causes
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
@@ -14,7 +13,9 @@ import (
 // A chart is the picture of one finding.
 type chart struct {
 	title, caption, unit string
-	lines                []line
+	// rates is true if a line counts events for each second.
+	rates bool
+	lines []line
 }
 
 // A line has a value for each step of a chart, or nil where nothing was measured.
@@ -37,7 +38,7 @@ func (t *trial) draw(c chart, during record.Span) *result.DrillChart {
 	const margin, points = time.Second, 80
 	shown := record.Span{From: max(t.From, during.From-margin), To: min(t.To, during.To+margin)}
 	shortest := 250 * time.Millisecond
-	if strings.Contains(c.unit, "a second") || strings.Contains(c.unit, "per second") {
+	if c.rates {
 		shortest = time.Second // a steady 5 a second would swing between 4 and 8
 	}
 	step := max(shortest, (shown.Length() / points).Round(shortest))

@@ -18,7 +18,8 @@ var connectionHeld = cause{
 		node:   [2]string{"A client from pool.connect() that is kept for the whole request, often by middleware", "Use pool.query for each statement"},
 		python: [2]string{"A connection for each request, as Django keeps and as Depends(get_db) often does", "Close or return it before the call"},
 	},
-	rule: inEachRound(connectionIn),
+	rule:     inEachRound(connectionIn),
+	inBodies: connectionInBody,
 	chart: func(t *trial) chart {
 		return chart{
 			title: "Calls in flight to " + t.Dependency + ", and the database's sessions", unit: "count",
@@ -95,4 +96,31 @@ func moreCallsThanSessions(r round, requests []int) ruling {
 	}
 	return notTested("The database had %s, and %s never had more calls than that in flight. Each call may hold a connection without using up the pool. To tell, %s.",
 		counted(sessions, "session"), r.Named(requests...), advice)
+}
+
+func connectionInBody(t *trial, ruled ruling) ruling {
+	if len(t.BodyTransactions()) > 0 {
+		return notTested("The open transaction holds the connection. Mend that and drill again, to see whether the connection is then given back.")
+	}
+	for i := range t.rounds {
+		r, ok := t.streamed(i)
+		if !ok {
+			continue
+		}
+		switch slow := connectionIn(r); {
+		case slow.outcome == found:
+			slow.text = t.whileSlow() + slow.text
+			return slow
+		case !r.Other.Stalled() || t.rounds[i].Other.Stalled():
+		case r.QueriesMidway() && r.Health.Well() && r.Requests[r.Other.Request].UsesDatabase && !r.Other.CallsAnother && r.Pool.Seen() && r.Peak >= r.Pool.Sessions:
+			// A request that takes its connection at the first event has made its call by then, so the calls can outnumber the sessions.
+			return faulty(r.During(), r.Callers,
+				fmt.Sprintf("%sA request runs a statement half way through the answer. With up to %s in flight and %s in the database, %s, though %s does not call %s. Workers were free: %s.",
+					t.whileSlow(), counted(r.Peak, "call"), counted(r.Pool.Sessions, "session"), r.Other, r.Other.Name, t.Dependency, r.Health),
+				"Each answer keeps a connection until its last byte, and every request that needs the database waits. Give the connection back after each statement.")
+		case ruled.outcome == held:
+			ruled = notTested("While %s sent its answers slowly, %s. The drill cannot tell what it shares with the calls.", t.Dependency, r.Other)
+		}
+	}
+	return ruled
 }

@@ -17,6 +17,7 @@ var crash = cause{
 		node:   [2]string{"A rejected promise or an error event that nothing handles", "Await each call inside try and catch, and listen for error on streams and pools"},
 		python: [2]string{"A worker that its master kills after a timeout, or sys.exit in a handler", "Give the call a timeout under the worker's, and raise an HTTP error"},
 	},
+	needsErrors: true,
 	rule: func(t *trial) ruling {
 		deaths := t.Deaths()
 		if len(deaths) > 0 {
@@ -47,7 +48,7 @@ var crash = cause{
 	chart: func(t *trial) chart {
 		everything := t.everyRequest()
 		return chart{
-			title: "Requests that were answered, and requests that found no service", unit: "per second",
+			title: "Requests that were answered, and requests that found no service", unit: "per second", rates: true,
 			caption: "While the process is gone, every request loses its connection or is refused one.",
 			lines: []line{
 				t.endings(everything, answeredLine, func(x record.Exchange) bool { return x.Status != 0 }),

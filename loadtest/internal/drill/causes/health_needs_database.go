@@ -53,7 +53,7 @@ func ailment(a evidence.Ailment) string {
 func healthChart(t *trial) chart {
 	health := []int{t.Health()}
 	return chart{
-		title: "Requests to the health route, and those that succeeded", unit: "per second",
+		title: "Requests to the health route, and those that succeeded", unit: "per second", rates: true,
 		caption: "The route should need nothing from the database, so the two lines should stay together.",
 		lines:   []line{t.sending(health), t.endings(health, goodputLine, t.Right)},
 	}

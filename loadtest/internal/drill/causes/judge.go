@@ -96,12 +96,8 @@ func (t *trial) rule(c cause) ruling {
 	if _, deadlocked := t.Deadlocked(); deadlocked && c.name != poolDeadlock.name {
 		return notTested("The drill stopped at the pool's deadlock. Mend that and drill again.")
 	}
-	ruled := c.ruleFor(t.Trial)(t)
-	if !t.Relayed {
-		ruled = t.withBodies(c, ruled)
-	}
-	needsErrors := slices.Contains([]string{crash.name, noRecovery.name, retryAmplification.name}, c.name)
-	if t.SkipErrors && needsErrors && ruled.outcome != found && t.ending == "" {
+	ruled := c.lookIn(t)
+	if t.SkipErrors && c.needsErrors && ruled.outcome != found && t.ending == "" {
 		return notTested("This drill left out the phases in which %s fails.", t.Subject())
 	}
 	if ruled.outcome != held {

@@ -35,6 +35,7 @@ var noLimit = cause{
 		}
 		return worst(stats.Each(r.Handlers(), func(requests []int) ruling { return underTheLimit(r, requests) }))
 	}),
+	inBodies: limitEndsAtHeaders,
 	chart: func(t *trial) chart {
 		return chart{
 			title: "Calls in flight to " + t.Dependency, unit: "calls",
@@ -101,4 +102,27 @@ func underTheLimit(r round, requests []int) ruling {
 		return notTested("%s. But no %s request was refused or had to wait, so it may not be under that limit. Its rate is too low to show one of its own.", r.levelledOff(), r.Named(requests...))
 	}
 	return sound("%s, and %s.", r.levelledOff(), cmp.Or(r.Other, r.Health).AtFirst())
+}
+
+func limitEndsAtHeaders(t *trial, ruled ruling) ruling {
+	for i, before := range t.rounds {
+		r, ok := t.streamed(i)
+		if !ok || before.Bound != evidence.OwnLimit || r.Bound == evidence.OwnLimit {
+			continue
+		} else if 10*r.Peak <= 13*before.Peak+20 {
+			if ruled.outcome == held && (r.Other.Stalled() || r.Health.Stalled()) {
+				ruled = notTested("%s But something else ran out when %s sent its answers slowly, so the drill cannot tell whether that limit lasts to their end.", ruled.text, t.Dependency)
+			}
+			continue
+		}
+		text := fmt.Sprintf("While %s was slow to begin its answers, the calls levelled off at %d. When it sent the headers at once and the rest slowly, %d %s were in flight",
+			t.Dependency, before.Plateau, r.Peak, r.calls())
+		if r.Peak > r.LimitWithin && !r.Capped {
+			return faulty(r.During(), r.Callers, fmt.Sprintf("%s, past the %d of limit_within. So the limit ends at the headers.", text, r.LimitWithin),
+				waitingCallsCost(r)+" Keep the permit until the body has been read or closed.")
+		} else if ruled.outcome == held {
+			ruled = notTested("%s. So the limit may end at the headers. Raise the rate, or give a reply with more events, to tell.", text)
+		}
+	}
+	return ruled
 }

@@ -20,6 +20,7 @@ var noRecovery = cause{
 		node:   [2]string{"A client.release() or a permit after an await that throws, or a response body that is never read", "Release in finally, and consume or cancel every body"},
 		python: [2]string{"A connection, session or semaphore that is acquired without with; or a blocking wait for the pool inside async def, which stops the requests that would free it", "Use with or async with; use def for a route with a synchronous session"},
 	},
+	needsErrors: true,
 	rule: func(t *trial) ruling {
 		last := t.Phases[len(t.Phases)-1]
 		switch lost, leaked := lostToLeavers(t); {
@@ -40,16 +41,16 @@ var noRecovery = cause{
 	},
 	ofDatabase: recoversWithDatabase,
 	chart: func(t *trial) chart {
-		if t.Shrink().Leaked() {
-			return t.poolChart(fmt.Sprintf("Before the errors, the statements levelled off at %d.", t.Shrink().Before))
+		if s := t.Shrink(); s.Leaked() {
+			return t.poolChart(fmt.Sprintf("Before the errors, the statements levelled off at %d.", s.Before))
 		} else if t.Relayed {
 			return chart{
-				title: "Requests, and successes", unit: "per second", caption: "After a phase has ended, the successes should return to the requests that are sent.",
+				title: "Requests, and successes", unit: "per second", rates: true, caption: "After a phase has ended, the successes should return to the requests that are sent.",
 				lines: []line{t.sending(t.everyRequest()), t.endings(t.everyRequest(), goodputLine, t.Right)},
 			}
 		}
 		return chart{
-			title: "Requests, successes, and calls in flight to " + t.Dependency, unit: "a second, or at once",
+			title: "Requests, successes, and calls in flight to " + t.Dependency, unit: "a second, or at once", rates: true,
 			caption: "After a phase has ended, the successes should return to the requests that are sent. In a slow phase, the calls should reach the same level each time.",
 			lines:   []line{t.sending(t.everyRequest()), t.endings(t.everyRequest(), goodputLine, t.Right), t.callsInFlight()},
 		}

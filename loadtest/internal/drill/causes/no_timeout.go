@@ -3,6 +3,7 @@ package causes
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"headroom/loadtest/internal/drill/evidence"
 	"headroom/loadtest/internal/drill/record"
@@ -57,6 +58,7 @@ var noTimeout = cause{
 			return sound("The service hung up on each of %d different calls to %s, after %s at most.", len(timeouts), t.Dependency, spoken(slices.Max(timeouts)))
 		}
 	},
+	inBodies: timeoutEndsAtHeaders,
 	chart: func(t *trial) chart {
 		return chart{
 			title: "How long the oldest open call to " + t.Dependency + " had waited", unit: "seconds",
@@ -109,4 +111,26 @@ func neverHungUp(t *trial, overdue []evidence.Hang) ruling {
 		}
 	}
 	return faulty(first.Span, slices.Compact(stats.Each(waitedFor, func(h evidence.Hang) int { return h.Request })), text, cost)
+}
+
+func timeoutEndsAtHeaders(t *trial, ruled ruling) ruling {
+	waited := stats.Filter(t.BodyStalls(), func(s evidence.Stall) bool { return s.Waits })
+	overdue := stats.Filter(waited, func(s evidence.Stall) bool { return s.Lasted > t.OverdueAfter(s.Target) })
+	if len(overdue) > 0 {
+		h, _ := t.HangOf(overdue[0].Target)
+		return faulty(overdue[0].Span, slices.Compact(stats.Each(overdue, func(s evidence.Stall) int { return s.Request })),
+			fmt.Sprintf("The answer to %s stalled half way. The service waited for longer than the %s of timeout_within, and had not hung up by then. "+
+				"With no answer at all it hung up after %s, so that timeout ends at the headers.",
+				some(stats.Each(overdue, func(s evidence.Stall) string { return t.Call(s.Target) })), spoken(t.TimeoutWithin), spoken(h.Lasted)),
+			hungCallsCost(t)+" Keep the timeout until the body has been read, or start it again at each event.")
+	}
+	if ruled.outcome != held || len(waited) == 0 {
+		return ruled
+	}
+	if i := slices.IndexFunc(waited, func(s evidence.Stall) bool { return !s.TimedOut }); i >= 0 {
+		return notTested("%s But when the answer to %s stalled half way, the drill did not see the service hang up.", ruled.text, t.Call(waited[i].Target))
+	}
+	longest := slices.Max(stats.Each(waited, func(s evidence.Stall) time.Duration { return s.Lasted }))
+	ruled.text += fmt.Sprintf(" When an answer stalled half way, it hung up within %s of the last byte.", spoken(longest))
+	return ruled
 }

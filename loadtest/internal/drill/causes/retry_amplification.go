@@ -19,6 +19,7 @@ var retryAmplification = cause{
 		node:   [2]string{"axios-retry, p-retry, or got and ky, which retry by default", "Retry in one layer, within a budget or behind a breaker"},
 		python: [2]string{"tenacity, urllib3's Retry, or an SDK's max_retries", "Retry in one layer, within a budget or behind a breaker"},
 	},
+	needsErrors: true,
 	rule: func(t *trial) ruling {
 		var bounded []evidence.Storm
 		for _, p := range t.PhasesOf(record.Retrying) {
@@ -37,7 +38,7 @@ var retryAmplification = cause{
 	},
 	chart: func(t *trial) chart {
 		return chart{
-			title: "Calls that reached " + t.Dependency + ", and the requests that caused them", unit: "per second",
+			title: "Calls that reached " + t.Dependency + ", and the requests that caused them", unit: "per second", rates: true,
 			caption: "Without retries, or with a budget, the calls would stay near the requests. With a breaker they would fall.",
 			lines:   []line{t.sending(t.Callers()), t.arriving()},
 		}

@@ -28,10 +28,10 @@ func (t *trial) describe() result.DrillDependency {
 	}
 	if t.Relayed {
 		d.UsedBy = t.names(t.Users())
-	} else if t.withBodies(noLimit, noLimit.rule(t)).outcome == found {
+	} else if noLimit.lookIn(t).outcome == found {
 		d.Limit = nil
 	}
-	if !t.Relayed && t.withBodies(noTimeout, noTimeout.rule(t)).outcome == held {
+	if !t.Relayed && noTimeout.lookIn(t).outcome == held {
 		d.TimeoutMS = milliseconds(cmp.Or(stats.Quantile(t.Timeouts(), 1), t.rounds[0].Timeout()))
 	}
 	for _, p := range t.Phases {

@@ -13,10 +13,8 @@ import (
 func (e *Evidence) BodyTargets() (kept []record.Target) {
 	targets, _ := e.Targets()
 	for _, t := range targets {
-		a := e.Requests[t.Request]
 		if !e.StepOf(t).Later && !slices.ContainsFunc(kept, func(other record.Target) bool {
-			b := e.Requests[other.Request]
-			return a.Method == b.Method && a.Path == b.Path && a.Port == b.Port && t.Step == other.Step && e.StepOf(t).Route == e.StepOf(other).Route
+			return e.sameHandler(t.Request, other.Request) && t.Step == other.Step && e.StepOf(t).Route == e.StepOf(other).Route
 		}) {
 			kept = append(kept, t)
 		}

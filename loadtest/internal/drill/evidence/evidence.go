@@ -20,6 +20,7 @@ type Evidence struct {
 	baselines     []baseline
 	deaths        func() []Death
 	soonestHangUp func() time.Duration
+	shrink        func() Shrink
 }
 
 // A baseline is how each request was answered from a time on, with nothing disturbed.
@@ -44,7 +45,7 @@ func (a Answers) LateAfter() time.Duration {
 // Of takes the trial to have lasted until its To.
 func Of(r *record.Record, t *record.Trial) *Evidence {
 	e := &Evidence{Record: r, Trial: t, sent: make([][]record.Exchange, len(r.Requests))}
-	e.deaths, e.soonestHangUp = sync.OnceValue(e.findDeaths), sync.OnceValue(e.findSoonestHangUp)
+	e.deaths, e.soonestHangUp, e.shrink = sync.OnceValue(e.findDeaths), sync.OnceValue(e.findSoonestHangUp), sync.OnceValue(e.findShrink)
 	for _, x := range sentIn(r.Exchanges, t.Span) {
 		if x.Failure != record.Left {
 			e.sent[x.Request] = append(e.sent[x.Request], x)

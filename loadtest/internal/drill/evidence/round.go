@@ -173,13 +173,14 @@ func (r *Round) PoolWitness() *Witness {
 // Handlers groups the callers by their method and path, since those that share them run the same code.
 func (r *Round) Handlers() [][]int { return r.handlers(r.Callers) }
 
+func (e *Evidence) sameHandler(request, other int) bool {
+	a, b := e.Requests[request], e.Requests[other]
+	return a.Method == b.Method && a.Path == b.Path && a.Port == b.Port
+}
+
 func (e *Evidence) handlers(requests []int) (groups [][]int) {
 	for _, i := range requests {
-		a := e.Requests[i]
-		same := slices.IndexFunc(groups, func(group []int) bool {
-			b := e.Requests[group[0]]
-			return a.Method == b.Method && a.Path == b.Path && a.Port == b.Port
-		})
+		same := slices.IndexFunc(groups, func(group []int) bool { return e.sameHandler(i, group[0]) })
 		if same < 0 {
 			groups = append(groups, []int{i})
 		} else {

@@ -55,7 +55,9 @@ type Shrink struct {
 }
 
 // Shrink is for any trial of a drill that relays the database.
-func (e *Evidence) Shrink() (s Shrink) {
+func (e *Evidence) Shrink() Shrink { return e.shrink() }
+
+func (e *Evidence) findShrink() (s Shrink) {
 	if !e.Trials[0].Relayed || len(e.Trials[0].Phases) == 0 {
 		return s
 	}
