@@ -2,6 +2,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode"
@@ -70,11 +71,26 @@ func (d *document) parse(text string) []*ast.DocumentNode {
 		return file.Docs
 	}
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		d.at(syntax.GetToken().Position.Line).Fail("%s", syntax.GetMessage())
+		line := syntax.GetToken().Position.Line
+		d.at(line).Fail("%s", cmp.Or(slipIn(text, line), syntax.GetMessage()))
 	} else {
 		d.at(1).Fail("%v", err)
 	}
 	return nil
+}
+
+// slipIn names a common slip in a line that the parser refused, whose own words for it do not say what to do.
+func slipIn(text string, number int) string {
+	lines := strings.Split(text, "\n")
+	line := lines[min(max(number, 1), len(lines))-1]
+	rest := strings.TrimLeft(line, " ")
+	switch {
+	case strings.HasPrefix(rest, "```"):
+		return "this is a code fence, as in a chat or a README; delete the lines that start with ```"
+	case strings.HasPrefix(rest, "\t"):
+		return "this line is indented with a tab; YAML needs spaces"
+	}
+	return ""
 }
 
 // IsControl reports whether a character has no place in a text file.
