@@ -28,13 +28,7 @@ var markedOrFresh = regexp.MustCompile(marked.String() + `|` + regexp.QuoteMeta(
 
 // escaped escapes all but the variables and {{fresh}}.
 func escaped(text string, escape func(string) string) string {
-	var out strings.Builder
-	done := 0
-	for _, at := range markedOrFresh.FindAllStringIndex(text, -1) {
-		out.WriteString(escape(text[done:at[0]]) + text[at[0]:at[1]])
-		done = at[1]
-	}
-	return out.String() + escape(text[done:])
+	return file.EscapeAround(markedOrFresh, text, escape)
 }
 
 // variables takes the secrets out of requests.

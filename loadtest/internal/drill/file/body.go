@@ -140,12 +140,4 @@ func (r *reader) form(n *yamlfile.Value, kind string) (_, _ string) {
 }
 
 // inForm escapes all but the placeholders, which Fill must still find.
-func inForm(text string) string {
-	var escaped strings.Builder
-	done := 0
-	for _, at := range placeholder.FindAllStringIndex(text, -1) {
-		escaped.WriteString(inQuery(text[done:at[0]]) + text[at[0]:at[1]])
-		done = at[1]
-	}
-	return escaped.String() + inQuery(text[done:])
-}
+func inForm(text string) string { return EscapeAround(placeholder, text, inQuery) }

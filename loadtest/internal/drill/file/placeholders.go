@@ -84,3 +84,14 @@ func (ns names) check(n *yamlfile.Value, text string) {
 func (ns names) blank(text, with string) string {
 	return replace(text, func(name string) (string, bool) { return with, isBuiltIn(name) || ns.inFile[name] })
 }
+
+// EscapeAround escapes all of a text but what a pattern matches.
+func EscapeAround(kept *regexp.Regexp, text string, escape func(string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, at := range kept.FindAllStringIndex(text, -1) {
+		out.WriteString(escape(text[done:at[0]]) + text[at[0]:at[1]])
+		done = at[1]
+	}
+	return out.String() + escape(text[done:])
+}
