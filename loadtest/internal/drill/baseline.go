@@ -98,9 +98,9 @@ func (t *trial) conclude(log []record.Exchange, whole record.Span, step time.Dur
 		return true, errors.New("the service answered every request, but its calls fail. " + ours)
 	}
 	t.Phases = append(t.Phases, record.Phase{Kind: record.Baseline, Span: baseline, Recovered: true})
-	// One bad moment of the machine is no reason to give up.
+	// One bad moment of the machine is no reason to give up. If it holds up the last answers, each seems to take more calls.
 	e := t.look()
-	if (e.Spoilt(baseline) || e.Owing(baseline.From)) && whole.Length() < coldWithin {
+	if (e.Spoilt(baseline) || e.Owing(baseline.From) || e.Owing(baseline.To)) && whole.Length() < coldWithin {
 		t.Phases = t.Phases[:len(t.Phases)-1]
 		return false, nil
 	}

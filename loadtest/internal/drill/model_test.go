@@ -65,6 +65,9 @@ type model struct {
 	forgetsSessions bool
 	// The read is late for two seconds, half a minute after the breaker has opened.
 	hiccups bool
+	// While slowsIn lasts, each statement takes slowsTo, as when other programs keep the database's machine busy.
+	slowsIn record.Span
+	slowsTo time.Duration
 	// streams replaces the purchase with an answer that is read event by event.
 	streams *streaming
 	// What the file leaves out or has otherwise.
@@ -145,6 +148,9 @@ func (s *service) sleep(d time.Duration) int {
 
 func (s *service) statement() int {
 	s.locked(func() { s.active = s.clock() })
+	if s.slowsIn.Has(s.clock()) {
+		return s.sleep(s.slowsTo)
+	}
 	return s.sleep(time.Millisecond)
 }
 

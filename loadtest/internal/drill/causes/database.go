@@ -1,7 +1,6 @@
 package causes
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -73,22 +72,5 @@ func (t *trial) poolChart(caption string) chart {
 			peak(result.DrillLine{Name: "statements", Meaning: "connections with a statement under way", Look: "typical"}, evidence.LevelOf(t.Wire.Trips)),
 			t.connectionsOpen(),
 		},
-	}
-}
-
-// recoversWithDatabase is the rule of no_recovery in the database's trial.
-func recoversWithDatabase(t *trial) ruling {
-	last := t.Phases[len(t.Phases)-1]
-	switch errors := t.BrokenStatements(); {
-	case t.Down() || t.rejection != "":
-		return notDecided("%s", cmp.Or(t.rejection, t.ending))
-	case !last.Recovered && t.Spoilt(last.Recovery.Last(5*time.Second)):
-		return notDecided("%s", t.stallText(last.Recovery.Last(5*time.Second)))
-	case !last.Recovered:
-		return stayedDownAfterDatabase(t, last)
-	case len(t.PhasesOf(record.Cut)) == 0:
-		return notDecided("%s", t.stopped())
-	default:
-		return poolLeak(t, errors, sound("The service was well again within %s of each phase.", spoken(t.slowestRecovery())))
 	}
 }

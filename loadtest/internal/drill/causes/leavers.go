@@ -13,10 +13,12 @@ const leaversCost = "A client that closes its page or gives up takes a permit or
 func (t *trial) leavers() string { return counted(t.Left(t.everyRequest()...), "client") }
 
 // lostToLeavers compares how many calls fitted before the clients left and after that. No call had got an error by then.
-func lostToLeavers(t *trial) (ruling, bool) {
+func lostToLeavers(t *trial) (_ ruling, shrunk bool) {
 	r, again := t.rounds[0], t.PhasesOf(record.AfterLeaving)
 	if r.void != "" || !r.LeakedIn(record.AfterLeaving) {
 		return ruling{}, false
+	} else if r.Blurred(record.AfterLeaving) {
+		return blurred(r, again[1]), true
 	}
 	after := stats.Each(again, r.HeightIn)
 	since, cost := t.leavers()+" had hung up half way", leaversCost

@@ -22,22 +22,10 @@ var noRecovery = cause{
 	},
 	needsErrors: true,
 	rule: func(t *trial) ruling {
-		last := t.Phases[len(t.Phases)-1]
-		switch lost, leaked := lostToLeavers(t); {
-		case leaked:
-			return lost
-		case t.Down() || t.rejection != "":
-			return notDecided("%s", cmp.Or(t.rejection, t.ending))
-		case !last.Recovered && t.Spoilt(last.Recovery.Last(5*time.Second)):
-			return notDecided("%s", t.stallText(last.Recovery.Last(5*time.Second)))
-		case !last.Recovered && last.Kind == record.QueuedAgain:
-			return stayedDownAfterDatabase(t, last)
-		case !last.Recovered:
-			return stayedDown(t, last)
-		case len(t.PhasesOf(record.Failing)) == 0:
-			return notDecided("%s", t.stopped())
+		if lost, shrunk := lostToLeavers(t); shrunk {
+			return worst([]ruling{lost, recovers(t)})
 		}
-		return poolLeak(t, t.Errors(), slowLeak(t, t.rounds[0]))
+		return recovers(t)
 	},
 	ofDatabase: recoversWithDatabase,
 	chart: func(t *trial) chart {
@@ -55,6 +43,51 @@ var noRecovery = cause{
 			lines:   []line{t.sending(t.everyRequest()), t.endings(t.everyRequest(), goodputLine, t.Right), t.callsInFlight()},
 		}
 	},
+}
+
+func recovers(t *trial) ruling {
+	switch last := t.Phases[len(t.Phases)-1]; {
+	case t.doubt() != "":
+		return notDecided("%s", t.doubt())
+	case !last.Recovered && last.Kind == record.QueuedAgain:
+		return stayedDownAfterDatabase(t, last)
+	case !last.Recovered:
+		return stayedDown(t, last)
+	case len(t.PhasesOf(record.Failing)) == 0:
+		return notDecided("%s", t.stopped())
+	}
+	return poolLeak(t, t.Errors(), slowLeak(t, t.rounds[0]))
+}
+
+func recoversWithDatabase(t *trial) ruling {
+	last := t.Phases[len(t.Phases)-1]
+	switch errors := t.BrokenStatements(); {
+	case t.doubt() != "":
+		return notDecided("%s", t.doubt())
+	case !last.Recovered:
+		return stayedDownAfterDatabase(t, last)
+	case len(t.PhasesOf(record.Cut)) == 0:
+		return notDecided("%s", t.stopped())
+	default:
+		return poolLeak(t, errors, sound("The service was well again within %s of each phase.", spoken(t.slowestRecovery())))
+	}
+}
+
+// doubt says why the way in which the trial ended shows nothing about recovery. It is empty if there is no such reason.
+func (t *trial) doubt() string {
+	last := t.Phases[len(t.Phases)-1]
+	end, lately := last.Recovery.Last(5*time.Second), last.Recovery.Last(last.Recovery.Length()/4)
+	switch {
+	case t.Down() || t.rejection != "":
+		return cmp.Or(t.rejection, t.ending)
+	case last.Recovered:
+		return ""
+	case t.Spoilt(end):
+		return t.stallText(end)
+	case t.Unsteady(lately) && t.StillWorks(lately):
+		return t.stallText(lately)
+	}
+	return ""
 }
 
 func stayedDown(t *trial, p record.Phase) ruling {
@@ -108,14 +141,19 @@ func slowLeak(t *trial, r round) ruling {
 	recovered := fmt.Sprintf("The service was well again within %s of each phase", spoken(t.slowestRecovery()))
 	again := t.PhasesOf(record.SlowAgain)
 	before, after := r.InSlow.Peak, stats.Each(again, r.HeightIn)
+	unsteady := slices.IndexFunc(again, func(p record.Phase) bool { return t.Unsteady(p.Span) })
 	switch {
 	case r.void != "":
 		return notDecided("%s", r.void)
+	case r.Leaked() && r.Blurred(record.SlowAgain):
+		return blurred(r, again[1])
 	case r.Leaked():
 		return faulty(record.Span{From: r.Slow.From, To: t.To}, r.Callers,
 			fmt.Sprintf("Before the errors, %d calls to %s were in flight at once. After %d errors, the same load got only %d in flight, and as many again %s later.",
 				before, t.Dependency, t.Errors(), after[0].Peak, spoken(again[1].From-again[0].To))+t.orLeavers(),
 			leakCost)
+	case unsteady >= 0 && !r.Refilled(after[len(after)-1]):
+		return notDecided("%s", t.stallText(again[unsteady].Span))
 	case r.Shrunk():
 		return notTested("%s. But %d calls fitted before the errors and %d after them. The drill cannot tell whether that is a leak, a limit that adapts, or a load that is spread unevenly over processes.",
 			recovered, before, after[len(after)-1].Peak)
@@ -125,4 +163,10 @@ func slowLeak(t *trial, r round) ruling {
 		return notTested("%s. But the load did not fill a limit both before and after the errors, so a slow leak would not show.", recovered)
 	}
 	return sound("%s. After %d errors, %s still fitted in flight.", recovered, t.Errors(), counted(after[len(after)-1].Peak, "call"))
+}
+
+// blurred is the ruling on what would be a leak, had the service kept its speed. It must not let the drill pass.
+func blurred(r round, again record.Phase) ruling {
+	return notDecided("At first %d calls to %s fitted in flight, and later only %d. But the service's own work had become slower, which keeps permits busy too. "+
+		"The drill cannot tell whether that is a leak. Run it again on a quieter machine.", r.InSlow.Peak, r.Dependency, r.HeightIn(again).Peak)
 }

@@ -43,7 +43,7 @@ func stayedDownAfterDatabase(t *trial, p record.Phase) ruling {
 	}
 	text := fmt.Sprintf("After %s, the database was well for %s, but the service did not return to its baseline.", t.Doing(p.To-1), spoken(p.Recovery.Length()))
 	if latest == nil {
-		return notDecided("%s It answers every request, but makes fewer calls than before.", text)
+		return notDecided("%s It answered most requests well, but made fewer calls than before, or was disturbed just at the end.", text)
 	}
 	text += fmt.Sprintf(" Of the last %d %s requests, %s.", len(latest), t.Named(request), evidence.Fates(latest))
 	if t.Overworked(p.Recovery.Last(p.Recovery.Length() / 4)) {

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"net/http"
 	"slices"
 	"time"
 
@@ -94,10 +93,12 @@ func (e *Evidence) stillCalls(since record.Time) bool {
 }
 
 // Ailing returns the request that fares worst at the end of the record, among some, and its last exchanges if over a fifth suffer.
+// They must do so in all the later half of the time too, since one bad moment may be the machine's.
 func (e *Evidence) Ailing(since record.Time, requests []int) (worst int, latest []record.Exchange) {
-	most := 0.2
+	const tolerated = 0.2
+	most, lately := tolerated, e.Last((e.To-since)/2)
 	for _, i := range requests {
-		if own := e.latest(i, since); stats.Share(own, e.Suffered) > most {
+		if own := e.latest(i, since); stats.Share(own, e.Suffered) > most && stats.Share(e.Sent(lately, i), e.Suffered) > tolerated {
 			worst, latest, most = i, own, stats.Share(own, e.Suffered)
 		}
 	}
@@ -106,12 +107,24 @@ func (e *Evidence) Ailing(since record.Time, requests []int) (worst int, latest 
 
 // Overworked reports whether the service answers some requests rightly, and all that it answers slowly.
 // That is one which is short of CPU. One that has lost something answers at once, or not at all.
+// The health route may stay quick, since it does no work.
 func (e *Evidence) Overworked(during record.Span) bool {
-	return len(e.Arrived(during)) > 0 && len(e.requests(func(i int) bool {
-		right := stats.Filter(e.Ended(during, i), e.Right)
-		return len(right) == 0 || stats.Median(Latencies(right)) < 2*e.Requests[i].Alone+10*time.Millisecond
+	return e.StillWorks(during) && len(e.requests(func(i int) bool {
+		return !e.Requests[i].Health && stats.Median(Latencies(e.rightIn(during, i))) < 2*e.Requests[i].Alone+10*time.Millisecond
 	})) == 0
 }
+
+// StillWorks reports whether some of each request were answered rightly in a span, and not all from a fallback.
+func (e *Evidence) StillWorks(during record.Span) bool {
+	return (e.Relayed || len(e.Arrived(during)) > 0) && len(e.requests(func(i int) bool { return len(e.rightIn(during, i)) == 0 })) == 0
+}
+
+func (e *Evidence) rightIn(during record.Span, request int) []record.Exchange {
+	return stats.Filter(e.Ended(during, request), e.Right)
+}
+
+// Unsteady reports whether the machine stalled often enough in a span to keep a sound service from being well.
+func (e *Evidence) Unsteady(during record.Span) bool { return e.Stalled(during) > during.Length()/10 }
 
 // Down reports whether the service has died and not come back.
 func (e *Evidence) Down() bool {
@@ -129,9 +142,12 @@ func (e *Evidence) Hopeless(p record.Phase) bool {
 	}
 	// A breaker never fails a request that does not call the dependency. A health route may report it, at once.
 	bystander, latest := e.Ailing(p.Recovery.From, e.Bystanders())
+	lately := p.Recovery.Last(backlog)
 	poisoned := latest != nil && (!e.Requests[bystander].Health || stats.Share(latest, e.Late) > 0.5) &&
-		stats.Share(e.Sent(p.Recovery.Last(backlog), bystander), e.Suffered) > 0.5 // and not for one bad moment of the machine
-	return poisoned && len(e.Arrived(p.Recovery.Last(backlog))) == 0
+		stats.Share(e.Sent(lately, bystander), e.Suffered) > 0.5 && !e.Unsteady(lately) // and not for one bad moment of the machine
+	// Long streams that are still ending leave no room for a new call.
+	draining := slices.ContainsFunc(e.Calls, func(c record.Call) bool { return lately.Has(c.Ended) })
+	return poisoned && !draining && len(e.Arrived(lately)) == 0
 }
 
 // Withheld is how long after a phase the service made no call, as while a breaker is open.
@@ -141,42 +157,4 @@ func (e *Evidence) Withheld(p record.Phase) (longest time.Duration) {
 		longest, last = max(longest, c.Arrived-last), c.Arrived
 	}
 	return longest
-}
-
-// Errors counts the calls that were answered with a 5xx.
-func (e *Evidence) Errors() int {
-	return stats.Count(e.Calls, func(c record.Call) bool { return c.End == record.Failed && c.Status >= http.StatusInternalServerError })
-}
-
-// ErrorsForLeak is how many errors show a leak in one of thirty.
-const ErrorsForLeak = 250
-
-// Refilled reports whether as many calls fitted after the errors as before them.
-func (r *Round) Refilled(after Height) bool {
-	return after.Peak > r.InSlow.Peak-max(1, r.InSlow.Peak/20)
-}
-
-// Shrunk reports whether the calls levelled off lower after the errors, the last time that the drill looked.
-func (r *Round) Shrunk() bool { return r.ShrunkIn(record.SlowAgain) }
-
-// ShrunkIn is Shrunk for the phases of a kind.
-func (r *Round) ShrunkIn(kind record.Kind) bool {
-	after := stats.Each(r.PhasesOf(kind), r.HeightIn)
-	return len(after) > 0 && after[len(after)-1].Capped && !r.Refilled(after[len(after)-1])
-}
-
-// Leaked reports whether one steady level before the errors has become a clearly lower one. The level wanders
-// if a limit adapts, or if several processes have one each.
-func (r *Round) Leaked() bool { return r.LeakedIn(record.SlowAgain) }
-
-// LeakedIn is Leaked for the phases of a kind.
-func (r *Round) LeakedIn(kind record.Kind) bool {
-	after, before := stats.Each(r.PhasesOf(kind), r.HeightIn), r.InSlow.Peak
-	return r.ShrunkIn(kind) && len(after) == 2 && after[0].Peak == after[1].Peak && after[1].Peak <= before-min(3, before/2) &&
-		(!r.InHung.Capped || r.InHung.Peak > after[1].Peak) && !r.slowerBy(r.PhasesOf(kind)[0])
-}
-
-// slowerBy reports whether the callers' own work had come to take much longer by a phase. That keeps permits busy between calls.
-func (r *Round) slowerBy(p record.Phase) bool {
-	return slices.ContainsFunc(r.Callers, func(i int) bool { return r.Usual(i, p.From).Typical-r.Usual(i, r.Slow.From).Typical > p.Delay/10 })
 }
