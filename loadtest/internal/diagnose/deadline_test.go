@@ -20,11 +20,10 @@ func TestADependencyIsNotBlamedForCallsThatOurOwnDeadlineCutsOff(t *testing.T) {
 	seen := *recorded.Variants[slices.IndexFunc(recorded.Variants, func(v result.Variant) bool { return v.Name == "short-deadline" })].Observation
 	shipping := &seen.Gates[slices.IndexFunc(seen.Gates, func(g result.ObservedGate) bool { return g.Name() == "order.shipping" })]
 
-	shipping.PastDeadline = 0
-	assert.Equal(t, diagnose.FailingDependency.Name, diagnose.Of(seen).Cause, "the calls reach their own timeout")
-
-	shipping.PastDeadline = shipping.TimedOut
 	got := diagnose.Of(seen)
 	assert.Nil(t, got.Resource)
 	assert.Regexp(t, `own deadline cuts off \d+% of its calls to shipping`, got.Evidence)
+
+	shipping.PastDeadline = 0
+	assert.Equal(t, diagnose.FailingDependency.Name, diagnose.Of(seen).Cause, "the calls reach their own timeout")
 }

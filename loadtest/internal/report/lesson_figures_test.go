@@ -11,11 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"headroom/loadtest/internal/labfile"
+	"headroom/loadtest/internal/render/chart"
 	"headroom/loadtest/internal/result"
 )
 
 // A quote is a measured figure in a lesson or in a lab's answer. # stands for the number, which is read from the text.
 // The figure is VARIANT.FIGURE, with @WINDOW or the first window. GATE.level is where the chart's queue ends.
+// GATE.lowest_limit and GATE.highest_limit are the range of the chart's limit in the window.
 // The run may differ from the text by the share given as tolerance.
 type quote struct {
 	lab, words, figure string
@@ -50,6 +52,8 @@ var quotes = []quote{
 	{"replicas", "so a call takes # s and times out", "raised.order.payment.hold_ms", 0.1},
 	{"bursts", "The shop gets # checkouts", "random.checkout.offered", 0.1},
 	{"adaptive-limit", "almost # checkouts a second succeed", "limit-20.checkout.goodput", 0.1},
+	{"adaptive-limit", "swings between about # and", "adaptive.order.payment.lowest_limit@settled", 0.2},
+	{"adaptive-limit", "and # while payment has 20 slots", "adaptive.order.payment.highest_limit@settled", 0.2},
 	{"priority", "About # a second, of about 30", "no-priority.checkout.goodput", 0.25},
 	{"priority", "still shows about # requests waiting", "priority.order.workers.level", 0.25},
 	{"priority", "falls from about # ms", "no-priority.checkout.p50_ms", 0.1},
@@ -58,6 +62,7 @@ var quotes = []quote{
 	{"migration-lock", "needs about # attempts", "lock-timeout.migration.attempts", 0.15},
 	{"migration-lock", "Now # connections wait", "larger-pool.postgres.lock_waits", 0.1},
 	{"leak", "errors now loses # of them", "larger-pool.order.db.mean_in_use", 0.15},
+	{"streaming", "a read takes about # s while", "short-deadline.reads.p50_ms@rush", 0.25},
 	{"streaming", "Now # streams are open", "released.order.streams.peak_in_use", 0.15},
 	{"streaming", "In the rush, # streams fill", "released.order.streams.peak_in_use@rush", 0},
 }
@@ -97,6 +102,12 @@ func measured(t *testing.T, r *result.Result, reference string) float64 {
 	}
 	i := slices.IndexFunc(v.Windows, func(w result.Window) bool { return window == "" || w.Name == window })
 	require.GreaterOrEqual(t, i, 0, "no window %s", window)
+	for suffix, pick := range map[string]func([]float64) float64{".lowest_limit": slices.Min[[]float64], ".highest_limit": slices.Max[[]float64]} {
+		if gate, ok := strings.CutSuffix(figure, suffix); ok {
+			limit := timeline(v.Timeline).line(gate, "limit")
+			return pick(chart.Positive(limit.Values[int(v.Windows[i].From/limit.Step):int(v.Windows[i].To/limit.Step)]))
+		}
+	}
 	value := tableFigures(v.Windows[i])[figure]
 	require.NotNil(t, value, "%s has no figure %s", name, figure)
 	return *value
