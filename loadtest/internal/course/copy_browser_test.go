@@ -1,6 +1,7 @@
 package course_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,7 +16,10 @@ import (
 
 	"headroom/loadtest/internal/browsertest"
 	"headroom/loadtest/internal/course"
+	"headroom/loadtest/internal/diagnose"
+	"headroom/loadtest/internal/labfile"
 	"headroom/loadtest/internal/lesson"
+	"headroom/loadtest/internal/report"
 	"headroom/services"
 	"headroom/services/labkit/harness/jdk"
 )
@@ -44,6 +48,25 @@ func copyListings(t *testing.T, b browsertest.Browser) map[string]string {
 		copied[file] = browsertest.Eval[string](b, `$('#pasted').value`)
 	}
 	return copied
+}
+
+func TestALabsReportCopiesAListingAsTheSiteDoes(t *testing.T) {
+	lab, err := labfile.Open("tx-scope")
+	require.NoError(t, err)
+	recorded, err := diagnose.Recorded(lab)
+	require.NoError(t, err)
+	var page bytes.Buffer
+	require.NoError(t, report.HTML(&page, recorded, lab, ""))
+	file := filepath.Join(t.TempDir(), "report.html")
+	require.NoError(t, os.WriteFile(file, page.Bytes(), 0o600))
+
+	copied := copyListings(t, browsertest.Open(t, "file://"+file))
+	require.Contains(t, copied, "services/recipes/shorttx/ShortTx.java")
+	for name, text := range copied {
+		source, err := os.ReadFile("../../../" + name)
+		require.NoError(t, err)
+		assert.Equal(t, string(source), text, name)
+	}
 }
 
 func TestWhatTheButtonsCopyCompiles(t *testing.T) {

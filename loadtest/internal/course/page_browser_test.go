@@ -84,7 +84,8 @@ func checkOrder(t *testing.T, b browsertest.Browser, lab *spec.Lab, r *result.Re
 	assert.Equal(t, lab.Answer, browsertest.Eval[string](b, `text('#answer .answer')`))
 	assert.True(t, b.Is(`$$('#answer .lead').length === 1 && $('#answer .lead svg')`), "one chart answers the question")
 	assert.True(t, b.Is(`$('#code pre')`), "the page shows code")
-	assert.True(t, b.Is(`$('nav a[href="index.html"]') && !$('script')`))
+	assert.True(t, b.Is(`$('nav a[href="index.html"]')`))
+	assert.True(t, b.Is(`$$('script').length === 1 && !$('script[src]')`), "the only script is the shell's, and it stands in the page")
 	if lab.Chart == spec.FiguresChart {
 		assert.Equal(t, len(r.Variants)*len(lab.Short.Show), browsertest.Eval[int](b, `$$('#answer .bar').length`))
 	} else if lab.Chart != "" {

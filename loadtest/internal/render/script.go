@@ -14,7 +14,7 @@ var (
 	placeScript string
 )
 
-// Script copies listings and keeps the reader's place. It stands in the page, so that a drill's report stays one file.
+// Script copies listings and keeps the reader's place. It stands in the page, so that a report stays one file.
 func (Shell) Script() template.JS {
 	return template.JS(copyScript + placeScript) //nolint:gosec // it is part of the program
 }

@@ -59,7 +59,7 @@ type Page struct {
 	DiagnosedWindow string
 }
 
-// HTML writes the run as one page that has no script and loads nothing, so that it can be mailed or
+// HTML writes the run as one page that loads nothing, so that it can be mailed or
 // opened offline. course is the address of the course from the page, or empty if there is none.
 func HTML(w io.Writer, r *result.Result, lab *spec.Lab, course string) error {
 	contents, err := lesson.ReadContents()
@@ -70,7 +70,7 @@ func HTML(w io.Writer, r *result.Result, lab *spec.Lab, course string) error {
 	if err != nil {
 		return err
 	}
-	s := render.Shell{Title: fmt.Sprintf("%s: %s", r.Lab, r.Verdict), Links: lesson.ReportLinks(course)}
+	s := render.Shell{Title: fmt.Sprintf("%s: %s", r.Lab, r.Verdict), Links: lesson.ReportLinks(course), Scripted: true}
 	return Pages.Write(w, s, "page.html", p)
 }
 

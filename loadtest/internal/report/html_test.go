@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"headroom/loadtest/internal/render"
 	"headroom/loadtest/internal/result"
 	"headroom/loadtest/internal/result/resulttest"
 	"headroom/loadtest/internal/spec"
@@ -19,10 +20,12 @@ func rendered(t *testing.T, r *result.Result, lesson string) string {
 	return out.String()
 }
 
-func TestThePageRunsAndLoadsNothing(t *testing.T) {
+func TestThePageLoadsNothingAndRunsOnlyTheShellsScript(t *testing.T) {
 	page := rendered(t, resulttest.Sample(), "![a chart](https://example.com/chart.png)")
 
-	assert.NotRegexp(t, `<script|<link rel="[^i]|<img|src=|url\(|@import|https?:`, page)
+	before, after, found := strings.Cut(page, `<script type="module">`+string(render.Shell{}.Script())+`</script>`)
+	require.True(t, found)
+	assert.NotRegexp(t, `<script|<link rel="[^i]|<img|src=|url\(|@import|https?:`, before+after)
 	assert.Contains(t, page, "a chart")
 }
 
