@@ -15,7 +15,8 @@ const mostPanels = 3
 type deck struct {
 	Story, Tempting, Fix, Cost, Spring lesson.Part
 	Chart                              *chart.Chart
-	Contrast                           []lesson.Excerpt
+	Readings                           readings
+	Contrast                           lesson.Contrast
 }
 
 func newDeck(p *report.Page) (deck, error) {
@@ -23,11 +24,11 @@ func newDeck(p *report.Page) (deck, error) {
 	for _, part := range slices.Concat(p.Story, p.BeforeCode, p.AfterCode) {
 		parts[part.ID()] = part
 	}
-	contrast, err := lesson.Contrast(p.Lab)
+	contrast, err := lesson.ReadContrast(p.Lab)
 	return deck{
 		Story: parts["the-story"], Tempting: parts["the-tempting-fix"], Fix: parts["the-fix"],
 		Cost: parts["what-it-costs"], Spring: parts["in-spring"],
-		Chart: slideChart(p.Lead), Contrast: contrast,
+		Chart: slideChart(p.Lead), Readings: newReadings(p.Lead), Contrast: contrast,
 	}, err
 }
 

@@ -45,6 +45,7 @@ func TestTheSimulationInChromium(t *testing.T) {
 		})
 	}
 	t.Run("on a phone, by keyboard", func(t *testing.T) { checkPlayer(t, browser.For(t), site+lesson.FrontPath) })
+	t.Run("an unused gate", func(t *testing.T) { checkUnusedGate(t, browser.For(t), site+lesson.LabPath("workers")) })
 }
 
 // checkAgreement holds each stream of each simulated variant, in each window, to its recording.
@@ -127,4 +128,13 @@ func checkPlayer(t *testing.T, b browsertest.Browser, address string) {
 	b.Do(chromedp.Navigate(address + "?variant=none&window=none&order.pool.size=-1&checkout=1e9&payment.latency=x"))
 	b.Await(`$('#play.ready')`)
 	assert.Equal(t, own, rows(), "what the lab does not have is left out")
+}
+
+func checkUnusedGate(t *testing.T, b browsertest.Browser, workers string) {
+	const absent = `$$('#play .gate[data-absent] h3').map((e) => e.textContent)`
+	b.Do(chromedp.Navigate(workers + "?variant=workers"))
+	b.Await(`$('#play.ready')`)
+	assert.Equal(t, []string{"order.executor"}, browsertest.Eval[[]string](b, absent))
+	b.Press(`[name=play-variant][value=hand-off]`, " ")
+	assert.Empty(t, browsertest.Eval[[]string](b, absent))
 }

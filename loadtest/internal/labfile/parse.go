@@ -28,22 +28,23 @@ func parse(file, text string) (*spec.Lab, error) {
 		return nil, err
 	}
 	root.CheckSchema()
-	root.Keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code chart full play")
+	root.Keys("schema name title duration load windows variants claims", "question choices answer note settings faults watch show inspect sweep diff code code_lines chart full play")
 	root.Get("full").Keys("", "note duration settings load faults windows claims")
 	if root.Err() != nil {
 		return nil, root.Err()
 	}
 
 	lab := &spec.Lab{
-		Name:     root.Get("name").Name(new([]string)),
-		Title:    root.Get("title").Text(),
-		Question: root.Get("question").Text(),
-		Answer:   root.Get("answer").Text(),
-		Watch:    readWatch(root.Get("watch")),
-		Variants: readVariants(root.Get("variants")),
-		Diffs:    readDiffs(root.Get("diff")),
-		Code:     readCode(root.Get("code")),
-		Inspect:  readProbes(root.Get("inspect")),
+		Name:      root.Get("name").Name(new([]string)),
+		Title:     root.Get("title").Text(),
+		Question:  root.Get("question").Text(),
+		Answer:    root.Get("answer").Text(),
+		Watch:     readWatch(root.Get("watch")),
+		Variants:  readVariants(root.Get("variants")),
+		Diffs:     readDiffs(root.Get("diff")),
+		Code:      readCode(root.Get("code")),
+		CodeLines: readTexts(root.Get("code_lines")),
+		Inspect:   readProbes(root.Get("inspect")),
 	}
 	for _, choice := range root.Get("choices").List(2) {
 		lab.Choices = append(lab.Choices, choice.Text())

@@ -44,9 +44,10 @@ func readSlider(n *yamlfile.Value, streams []spec.Stream) spec.Slider {
 		return spec.Slider{}
 	}
 	s := spec.Slider{Name: setting.Text() + stream.Text(), Label: n.Get("label").Text(), Step: 1}
-	isStream := slices.ContainsFunc(streams, func(st spec.Stream) bool { return st.Name == s.Name && st.Open() })
-	if stream != nil && !isStream {
-		stream.Fail("%q is not a stream with a rate", s.Name)
+	if stream == nil {
+		checkSlidable(setting)
+	} else if i := stream.OneOf("stream", s.Name, streamNames(streams)); i >= 0 && !streams[i].Open() {
+		stream.Fail("the stream %q has vus and no rate, so it cannot have a slider", s.Name)
 	}
 	s.From, s.Duration = readPosition(n.Get("from"), s.Name, stream != nil)
 	s.To, _ = readPosition(n.Get("to"), s.Name, stream != nil)
@@ -54,9 +55,33 @@ func readSlider(n *yamlfile.Value, streams []spec.Stream) spec.Slider {
 		s.Step = durationStep
 	}
 	if s.To <= s.From {
-		n.Get("to").Fail("must be above from")
+		n.Get("to").Fail("to must be above from")
+	} else if !stopsAt(s, s.To) {
+		n.Get("to").Fail("the slider moves in steps of %d ms, so it never reaches %s", durationStep, n.Get("to").Text())
 	}
 	return s
+}
+
+func checkSlidable(setting *yamlfile.Value) {
+	value, err := catalog.Parse(setting.Text(), catalog.Defaults()[setting.Text()])
+	switch value.(type) {
+	case int, time.Duration:
+	case nil:
+		setting.Fail("%v", err)
+	default:
+		setting.Fail("%s is not a count or a duration, so it cannot have a slider", setting.Text())
+	}
+}
+
+func stopsAt(s spec.Slider, value float64) bool {
+	return s.From <= value && value <= s.To && math.Mod(value-s.From, s.Step) == 0
+}
+
+func streamNames(streams []spec.Stream) (names []string) {
+	for _, s := range streams {
+		names = append(names, s.Name)
+	}
+	return names
 }
 
 // readPosition reads a value of the slider for a stream or a setting.
@@ -69,30 +94,26 @@ func readPosition(n *yamlfile.Value, name string, isStream bool) (position float
 		n.Fail("%v", err)
 		return 0, false
 	}
-	switch v := value.(type) {
-	case int:
-		return float64(v), false
-	case time.Duration:
-		return float64(v) / float64(time.Millisecond), true
+	if d, ok := value.(time.Duration); ok {
+		return float64(d) / float64(time.Millisecond), true
 	}
-	n.Fail("%s is not a count or a duration, so it cannot have a slider", name)
-	return 0, false
+	count, _ := value.(int) // checkSlidable has refused any other type
+	return float64(count), false
 }
 
 func readChallenge(n *yamlfile.Value, sliders []spec.Slider, p *spec.Profile) spec.Challenge {
 	n.Keys("text goodput", "with window")
 	c := spec.Challenge{Text: n.Get("text").Text(), Window: p.Windows[0].Name, Goodput: map[string]float64{}, With: map[string]float64{}}
-	var windows, streams []string
+	streams := streamNames(p.Plan.Streams)
+	var windows []string
 	for _, w := range p.Windows {
 		windows = append(windows, w.Name)
-	}
-	for _, s := range p.Plan.Streams {
-		streams = append(streams, s.Name)
 	}
 	if window := n.Get("window"); window != nil {
 		c.Window = window.Choice(windows...)
 	}
-	for _, item := range n.Get("goodput").MappingOf(len(streams)) {
+	n.Get("goodput").MustBe(yamlfile.Mapping)
+	for _, item := range n.Get("goodput").Items() {
 		item.OneOf("stream", item.Key, streams)
 		c.Goodput[item.Key] = item.Number(1, maxRate)
 	}
@@ -107,10 +128,26 @@ func readChallenge(n *yamlfile.Value, sliders []spec.Slider, p *spec.Profile) sp
 		}
 		s := sliders[i]
 		value, _ := readPosition(item, s.Name, slices.Contains(streams, s.Name))
-		if value < s.From || value > s.To || math.Mod(value-s.From, s.Step) != 0 {
-			item.Fail("the slider for %q does not stop at %s", s.Name, item.Text())
+		if !stopsAt(s, value) {
+			item.Fail("the slider for %q does not stop at %s: that is outside its from and to, or between two steps", s.Name, item.Text())
 		}
 		c.With[s.Name] = value
 	}
+	for _, s := range p.Plan.Streams {
+		if most := highestRate(s, sliders, c); s.Open() && c.Goodput[s.Name] > most {
+			n.Get("goodput").Get(s.Name).Fail("nobody can reach a goodput of %g, because %q sends at most %g a second", c.Goodput[s.Name], s.Name, most)
+		}
+	}
 	return c
+}
+
+// highestRate is the most that a reader who keeps to the challenge can make a stream send.
+func highestRate(stream spec.Stream, sliders []spec.Slider, c spec.Challenge) float64 {
+	if rate, fixed := c.With[stream.Name]; fixed {
+		return rate
+	}
+	if i := slices.IndexFunc(sliders, func(s spec.Slider) bool { return s.Name == stream.Name }); i >= 0 {
+		return max(sliders[i].To, stream.Rate)
+	}
+	return max(stream.Rate, stream.RampTo)
 }

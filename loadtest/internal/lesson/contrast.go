@@ -12,34 +12,45 @@ import (
 
 const flawMark = "THE FLAW"
 
-// An Excerpt is a few lines of a broken or a fixed variant.
+// A Contrast is a lab's flaw and its fix, short enough for a slide. It has either a broken and a fixed
+// excerpt, or else the settings that the first fix changes and an excerpt of the recipe.
+type Contrast struct {
+	// Broken and Fixed are the titles of the variants that Settings compares.
+	Broken, Fixed string
+	Settings      []explainedChanges
+	Excerpts      []Excerpt
+}
+
+// An Excerpt is a few lines of a broken or a fixed file.
 type Excerpt struct {
 	Role, Title string
 	Lines       []codeLine
-	// Shortened says that the lines are from a file, with others left out between them.
-	Shortened bool
 }
 
-// Contrast returns a lab's flaw and its fix in a few lines each: the lines that it chose from a pair of files, or else
-// the settings that its first fix changes. It is empty if the lab has neither.
-func Contrast(lab *spec.Lab) ([]Excerpt, error) {
+// ReadContrast takes the lines that the lab chose. The result is empty if it chose none and no fix changes a setting.
+func ReadContrast(lab *spec.Lab) (Contrast, error) {
 	for _, d := range lab.Diffs {
 		if len(d.BrokenLines) > 0 && len(d.FixedLines) > 0 {
 			broken, brokenErr := excerpt("broken", d.Broken, d.BrokenLines)
 			fixed, fixedErr := excerpt("fixed", d.Fixed, d.FixedLines)
-			return []Excerpt{broken, fixed}, errors.Join(brokenErr, fixedErr)
+			return Contrast{Excerpts: []Excerpt{broken, fixed}}, errors.Join(brokenErr, fixedErr)
 		}
 	}
-	all := changes(lab)
-	if len(all) == 0 {
-		return nil, nil
+	var c Contrast
+	if all := changes(lab); len(all) > 0 {
+		c = Contrast{Broken: all[0].Broken, Fixed: all[0].Fixed, Settings: explain(all[0].Settings)}
 	}
-	broken, fixed := Excerpt{Role: "broken", Title: all[0].Broken}, Excerpt{Role: "fixed", Title: all[0].Fixed}
-	for _, s := range all[0].Settings {
-		broken.Lines = append(broken.Lines, codeLine{Class: "removed", Text: s.Name + ": " + s.From})
-		fixed.Lines = append(fixed.Lines, codeLine{Class: "added", Text: s.Name + ": " + s.To})
+	if len(lab.Code) == 0 || len(lab.CodeLines) == 0 {
+		return c, nil
 	}
-	return []Excerpt{broken, fixed}, nil
+	recipe, err := ReadRecipe(lab.Code[0])
+	if err != nil {
+		return Contrast{}, err
+	}
+	key, err := excerpt("fixed", strings.TrimPrefix(recipe.Go.Path, "services/"), lab.CodeLines)
+	key.Title = "The key lines of the recipe " + key.Title
+	c.Excerpts = []Excerpt{key}
+	return c, err
 }
 
 // excerpt takes, for each fragment, the next line of the file that contains it.
@@ -49,7 +60,7 @@ func excerpt(role, name string, fragments []string) (Excerpt, error) {
 		return Excerpt{}, err
 	}
 	rest := slices.DeleteFunc(strings.Split(file.Text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-	e := Excerpt{Role: role, Title: path.Base(name), Shortened: true}
+	e := Excerpt{Role: role, Title: path.Base(name)}
 	var margin string
 	for n, fragment := range fragments {
 		i := slices.IndexFunc(rest, func(line string) bool { return strings.Contains(line, fragment) })
@@ -58,8 +69,8 @@ func excerpt(role, name string, fragments []string) (Excerpt, error) {
 		}
 		if n == 0 {
 			margin = indentOf(rest[i])
-		} else if i > 0 {
-			e.Lines = append(e.Lines, codeLine{Text: strings.TrimPrefix(indentOf(rest[0]), margin) + "…"})
+		} else if slices.ContainsFunc(rest[:i], isCode) {
+			e.Lines = append(e.Lines, codeLine{Text: strings.TrimPrefix(indentOf(rest[slices.IndexFunc(rest, isCode)]), margin) + "…"})
 		}
 		line := codeLine{Text: strings.TrimPrefix(rest[i], margin)}
 		if strings.Contains(line.Text, flawMark) {
@@ -69,5 +80,7 @@ func excerpt(role, name string, fragments []string) (Excerpt, error) {
 	}
 	return e, nil
 }
+
+func isCode(line string) bool { return !commentLine.MatchString(line) }
 
 func indentOf(line string) string { return strings.TrimSuffix(line, strings.TrimLeft(line, "\t")) }

@@ -58,6 +58,9 @@ func (l *Links) Resolve(destination string) string {
 		return l.Term(fragment)
 	}
 	if m := lessonLink.FindStringSubmatch(file); m != nil && slices.ContainsFunc(l.Contents.Labs, func(lab *spec.Lab) bool { return lab.Name == m[1] }) {
+		if fragment != "" {
+			return l.Page(LabPath(m[1]) + "#" + partPrefix + fragment)
+		}
 		return l.Page(LabPath(m[1]))
 	}
 	if m := recipeLink.FindStringSubmatch(file); m != nil && slices.Contains(l.Contents.Recipes, m[1]) {
@@ -113,6 +116,12 @@ var notInID = regexp.MustCompile(`[^\pL\pN_-]`)
 func (p Part) ID() string {
 	return notInID.ReplaceAllString(strings.ReplaceAll(strings.ToLower(p.Heading), " ", "-"), "")
 }
+
+// partPrefix keeps a lesson's headings apart from the page's own sections.
+const partPrefix = "part-"
+
+// Anchor is the part's fragment on the page of its lab.
+func (p Part) Anchor() string { return partPrefix + p.ID() }
 
 // Contents is what the course is made of, and so what a lesson can link to.
 type Contents struct {

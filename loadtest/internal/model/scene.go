@@ -109,6 +109,12 @@ func NewScene(plan spec.Plan) (scene *Scene, needs string) {
 	return scene, ""
 }
 
+// Has reports whether the scene has a setting or a stream of this name.
+func (scene *Scene) Has(name string) bool {
+	_, named := scene.Settings[name]
+	return named || slices.ContainsFunc(scene.Streams, func(s SceneStream) bool { return s.Name == name })
+}
+
 func (scene *Scene) stream(s spec.Stream, c config) SceneStream {
 	service := "order"
 	if other := spec.Kinds[s.Request].Service; other != "" {

@@ -51,6 +51,8 @@ type Lab struct {
 	Diffs    []Diff
 	// Code names the recipes, and the examples of configuration, that show the fix.
 	Code []string
+	// CodeLines chooses lines of the first recipe for a slide, each by a piece of its text.
+	CodeLines []string
 	// Chart names the chart that answers the question, such as "checkout: requests". It may be empty.
 	Chart string
 	// Inspect names some of Probes.

@@ -50,6 +50,7 @@ variants:
     settings: {order.payment.permits: 40, order.payment.wait: 75ms}
 
 code: [bulkhead]
+code_lines: ["func (b *Bulkhead) Do(", "AcquirePermitWithMaxWait(", "return err", "}", "ReleasePermit()", "WithTimeout(", "defer cancel()", "return call(ctx)", "}"]
 chart: "checkout: requests"
 
 claims:

@@ -59,6 +59,7 @@ variants:
     settings: {order.summary.admission: true}
 
 code: [fanout]
+code_lines: ["AcquirePermitWithMaxWait(", "return err", "}", "ReleasePermit()", "range calls", "group.Go(", "}", "group.Wait()"]
 chart: "summaries: requests"
 
 claims:

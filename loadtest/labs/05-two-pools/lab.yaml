@@ -44,6 +44,7 @@ variants:
     settings: {order.workers.limit: 200, order.pool.size: 64}
 
 code: [twopools]
+code_lines: ["const (", "workers ", "connections =", ")", "func SetPool(", "MaxConns", "}"]
 chart: order.db
 
 claims:

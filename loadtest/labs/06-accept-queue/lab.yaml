@@ -52,6 +52,7 @@ variants:
   - {name: shed-early, role: fixed, title: Answer 503 after a 100 ms wait for a worker, settings: {order.workers.wait: 100ms}}
 
 code: [acceptqueue, shed]
+code_lines: ["const (", "connections =", "workers ", "wait ", ")", "func LimitWorkers(", "shed.Limit(", "}"]
 chart: order.connections
 
 claims:

@@ -43,6 +43,7 @@ variants:
   - {name: short-wait, role: fixed, title: Wait 250 ms for a connection, settings: {order.pool.acquire_timeout: 250ms}}
 
 code: [acquiretimeout]
+code_lines: ["func (l limit) TraceAcquireStart(", "WithTimeout(", "WithValue(", "}"]
 chart: "reads: requests"
 
 claims:

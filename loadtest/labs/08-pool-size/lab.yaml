@@ -51,6 +51,7 @@ variants:
   - {name: pool-64, role: tempting, title: 64 connections, settings: {order.pool.size: 64}}
 
 code: [poolsize]
+code_lines: ["func Set(", "MaxConns =", "MinConns =", "}"]
 chart: curve
 
 claims:

@@ -49,6 +49,7 @@ variants:
   - {name: validation, role: fixed, title: Check an idle connection before use, settings: {order.pool.skip_validation: false}}
 
 code: [freshconnections]
+code_lines: ["func Retire(", "MaxConnLifetime =", "MaxConnLifetimeJitter =", "}"]
 chart: "after: requests"
 
 claims:

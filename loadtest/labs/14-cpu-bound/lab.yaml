@@ -43,6 +43,7 @@ variants:
   - {name: gate, role: fixed, title: At most one password hash for each core, settings: {auth.cpu.bounded: true}}
 
 code: [cpulimit]
+code_lines: ["var cores", "func Do(", "cores.Acquire(", "return err", "}", "cores.Release(", "return hash()", "}"]
 chart: "cheap: latency"
 
 claims:

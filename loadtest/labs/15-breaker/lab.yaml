@@ -59,6 +59,7 @@ variants:
   - {name: breaker, role: fixed, title: A timeout and a circuit breaker, settings: {order.shipping.timeout: 300ms}}
 
 code: [breaker]
+code_lines: ["TryAcquirePermit()", "ErrOpen", "}", "succeeded := false", "b.record(", "WithTimeout(", "defer cancel()", "call(ctx)", "succeeded = err"]
 chart: "summaries: requests"
 
 claims:

@@ -64,6 +64,7 @@ variants:
     client: {retries: 3, retry_after: honour}
 
 code: [retrybudget]
+code_lines: ["retrypolicy.NewBuilder", "HandleIf(", "attempts++", "b.borrow(retryCost)", "}).", "WithMaxRetries(", "WithBackoff(", "WithJitterFactor(", "Build()"]
 chart: "summaries: requests"
 
 claims:

@@ -50,6 +50,7 @@ variants:
   - {name: bulkheads, role: fixed, title: Goroutines and bulkheads, settings: {order.payment.permits: 50}}
 
 code: [bulkhead]
+code_lines: ["func (b *Bulkhead) Do(", "AcquirePermitWithMaxWait(", "return err", "}", "ReleasePermit()", "WithTimeout(", "defer cancel()", "return call(ctx)", "}"]
 chart: "checkout + more-checkout: requests"
 
 claims:

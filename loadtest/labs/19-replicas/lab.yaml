@@ -61,6 +61,7 @@ variants:
     settings: {order.pool.size: 20, order.payment.permits: 13}
 
 code: [replicashare]
+code_lines: ["const (", "replicas = 3", "connections = 60", "40 / replicas", "timeout =", ")"]
 chart: payment.capacity
 
 claims:

@@ -49,6 +49,7 @@ variants:
     settings: {order.payment.permits: 17}
 
 code: [spareslots]
+code_lines: ["busy := ", "slots, refused :=", "for refused > share", "slots++", "refused = busy", "}", "return slots"]
 chart: "checkout: requests"
 
 claims:

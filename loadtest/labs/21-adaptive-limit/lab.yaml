@@ -50,6 +50,7 @@ variants:
     settings: {order.payment.permits: 40, order.payment.adaptive.enabled: true, order.payment.adaptive.max_permits: 40}
 
 code: [adaptivelimit]
+code_lines: ["adaptivelimiter.NewBuilder", "WithLimits(", "WithRecentWindow(", "WithBaselineWindow(", "WithCorrelationWindow(", "WithMaxLimitFunc(", "Build()"]
 chart: "checkout: requests"
 
 claims:

@@ -54,6 +54,7 @@ variants:
     settings: {order.priority.enabled: true}
 
 code: [priority]
+code_lines: ["func New(", "all, unreserved :=", "return Limits{", "}"]
 chart: "checkout: requests"
 
 claims:

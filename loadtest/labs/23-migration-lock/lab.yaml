@@ -57,6 +57,7 @@ variants:
       - {at: 2500ms, name: migration, sql: ALTER TABLE orders ADD COLUMN note text, lock_timeout: 50ms, retry_every: 1s}
 
 code: [locktimeout]
+code_lines: ["pgx.BeginFunc(", "SET LOCAL lock_timeout", "return err", "}", "tx.Exec(ctx, sql)", "return err", "})"]
 chart: "reads: requests"
 
 claims:

@@ -45,7 +45,12 @@ function recordedPeak(name) {
 
 function paint() {
   const now = run?.frames[Math.min(frame, run.frames.length - 1)];
-  for (const [name, card] of cards) card.update(now ? now.gates.get(name) : recordedPeak(name), false);
+  for (const [name, card] of cards) {
+    const gate = now ? now.gates.get(name) : recordedPeak(name);
+    card.update(gate, false);
+    if (gate) delete card.element.dataset.absent;
+    else card.element.dataset.absent = now ? 'This variant does not use it.' : 'It was not measured.';
+  }
   if (!run || !now) return write(byId('play-time'), 'The highest counts that were measured');
   const faults = Object.entries(now.faults).map(([name, value]) => ` · ${name} is now ${/latency$/.test(name) ? time(value) : count(value)}`);
   write(byId('play-time'), `${((frame * FRAME_MS) / 1000).toFixed(1)} of ${time(run.scene.duration)}${faults.join('')}`);
