@@ -59,15 +59,5 @@ func newPlayer(lab *spec.Lab, root string) (*player, error) {
 		played.Scene, played.Needs = model.NewScene(lab.Short.PlanFor(v, nil))
 		p.Variants = append(p.Variants, played)
 	}
-	return p, p.checkSliders(lab.Name)
-}
-
-// checkSliders refuses a slider that would change nothing in any variant.
-func (p *player) checkSliders(lab string) error {
-	for _, s := range p.Sliders {
-		if !slices.ContainsFunc(p.Variants, func(v playedVariant) bool { return v.Scene != nil && v.Scene.Has(s.Name) }) {
-			return fmt.Errorf("%s: the slider for %s would move nothing, because no variant that can be simulated uses it", lab, s.Name)
-		}
-	}
-	return nil
+	return p, p.check(lab)
 }

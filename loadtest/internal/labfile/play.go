@@ -56,8 +56,6 @@ func readSlider(n *yamlfile.Value, streams []spec.Stream) spec.Slider {
 	}
 	if s.To <= s.From {
 		n.Get("to").Fail("to must be above from")
-	} else if !stopsAt(s, s.To) {
-		n.Get("to").Fail("the slider moves in steps of %d ms, so it never reaches %s", durationStep, n.Get("to").Text())
 	}
 	return s
 }
@@ -133,21 +131,5 @@ func readChallenge(n *yamlfile.Value, sliders []spec.Slider, p *spec.Profile) sp
 		}
 		c.With[s.Name] = value
 	}
-	for _, s := range p.Plan.Streams {
-		if most := highestRate(s, sliders, c); s.Open() && c.Goodput[s.Name] > most {
-			n.Get("goodput").Get(s.Name).Fail("nobody can reach a goodput of %g, because %q sends at most %g a second", c.Goodput[s.Name], s.Name, most)
-		}
-	}
 	return c
-}
-
-// highestRate is the most that a reader who keeps to the challenge can make a stream send.
-func highestRate(stream spec.Stream, sliders []spec.Slider, c spec.Challenge) float64 {
-	if rate, fixed := c.With[stream.Name]; fixed {
-		return rate
-	}
-	if i := slices.IndexFunc(sliders, func(s spec.Slider) bool { return s.Name == stream.Name }); i >= 0 {
-		return max(sliders[i].To, stream.Rate)
-	}
-	return max(stream.Rate, stream.RampTo)
 }

@@ -39,7 +39,6 @@ func TestPlayIsReadWithItsDurationsInMilliseconds(t *testing.T) {
 }
 
 func TestAMistakeInPlayIsNamedWithItsLine(t *testing.T) {
-	const goal = "goodput: {checkout: 98}\n    with: {payment.latency: 200ms, checkout: 100}"
 	for _, c := range []struct{ from, to, line, want string }{
 		{"  sliders:", "  slider:", "26", `did you mean "sliders"`},
 		{"  challenge:", "    - {label: Wait, setting: order.payment.wait, from: 0s, to: 1s}\n  challenge:", "26", "1 to 3 items, not 4"},
@@ -53,7 +52,6 @@ func TestAMistakeInPlayIsNamedWithItsLine(t *testing.T) {
 		{"from: 1, to: 80", "from: 0, to: 80", "27", "order.pool.size"},
 		{"from: 1, to: 80", "from: 80, to: 1", "27", "to must be above from"},
 		{"from: 10ms", "from: 10", "28", "payment.latency"},
-		{"from: 10ms", "from: 1ms", "28", "steps of 5 ms, so it never reaches 1s"},
 		{"stream: checkout", "stream: chekout", "29", `did you mean "checkout"`},
 		{"stream: checkout", "stream: users", "29", "has vus and no rate"},
 		{"stream: checkout", "setting: order.pool.size", "29", "has two sliders"},
@@ -64,8 +62,6 @@ func TestAMistakeInPlayIsNamedWithItsLine(t *testing.T) {
 		{"{checkout: 98}", "98", "32", "goodput must be a mapping"},
 		{"{checkout: 98}", "{checkout: 98, users: 1, user: 1}", "32", `unknown stream "user"`},
 		{"{checkout: 98}", "{checkout: 98%}", "32", "checkout must be a number"},
-		{"{checkout: 98}", "{checkout: 101}", "32", `"checkout" sends at most 100`},
-		{goal, "goodput: {checkout: 201}", "32", `"checkout" sends at most 200`},
 		{"with: {payment.latency", "with: {order.payment.wait", "33", `"order.payment.wait" has no slider`},
 		{"200ms, checkout: 100", "202ms, checkout: 100", "33", "does not stop at 202ms"},
 		{"200ms, checkout: 100", "200ms, checkout: 300", "33", "does not stop at 300"},
@@ -77,4 +73,9 @@ func TestAMistakeInPlayIsNamedWithItsLine(t *testing.T) {
 			t.Log(err)
 		}
 	}
+}
+
+func TestACopyWithLessLoadThanItsChallengeNeedsStillOpens(t *testing.T) {
+	_, err := open(t, strings.Replace(playable, "{checkout: 98}", "{checkout: 201}", 1))
+	require.NoError(t, err)
 }
