@@ -17,18 +17,18 @@ import (
 )
 
 // checkUntil checks again while a backlog or a busy machine keeps goodput low, as a learner would.
-func checkUntil(t *testing.T, b browsertest.Browser, headline string) string {
+func checkUntil(t *testing.T, b browsertest.Browser, want string) string {
 	const mostChecks = 6
 	var said string
 	for range mostChecks {
 		b.Click("#recovered")
 		b.Await(`$('#recovered').ariaBusy === 'false' && $('#recovery b')`)
-		if said = browsertest.Eval[string](b, `text('#recovery')`); !b.Is(`/Not yet|Cannot tell/.test(text('#recovery'))`) {
+		if said = browsertest.Eval[string](b, `text('#recovery')`); strings.Contains(said, want) || !b.Is(`/Not yet|Cannot tell/.test(text('#recovery'))`) {
 			break
 		}
 	}
 	t.Log(said)
-	require.Contains(t, said, headline)
+	require.Contains(t, said, want)
 	return said
 }
 
@@ -43,11 +43,14 @@ func aMysteryIsAnsweredAndMended(t *testing.T, r *room, b browsertest.Browser) {
 	assert.Regexp(t, `Why not workers\? workers was not full: \d+ in use, and no limit`, browsertest.Eval[string](b, `text('#ruled-out')`))
 	b.Shoot("wrong", 0)
 
-	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.ttl":"10m"}`, withToken)
-	assert.Contains(t, checkUntil(t, b, "this is a workaround"), "still holds the lock")
+	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.ttl":"1s"}`, withToken)
+	assert.NotContains(t, checkUntil(t, b, "still holds the lock"), "✓")
 	b.Shoot("workaround", 0)
 
-	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.mode":"single_flight"}`, withToken)
+	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.ttl":"10m"}`, withToken)
+	assert.Contains(t, checkUntil(t, b, "no session expired"), "Cannot tell")
+
+	r.expect(http.StatusOK, "PATCH /api/settings", `{"order.sessions.mode":"single_flight","order.sessions.ttl":"500ms"}`, withToken)
 	assert.Contains(t, checkUntil(t, b, "✓ Mended"), "order.sessions.mode=single_flight")
 	b.Shoot("mended", 0)
 }
@@ -87,7 +90,7 @@ func aRestartIsNoMend(t *testing.T, r *room, b browsertest.Browser) {
 	b.Await(`!$('#lost')`)
 	require.Eventually(t, func() bool {
 		_, answer := r.send("POST /api/mystery/check", "", withToken)
-		return strings.Contains(answer, "None of your changes removes the cause")
+		return strings.Contains(answer, "No setting has changed")
 	}, patience, tick)
 	r.lab(0, "reset")
 	b.Await(`$('#draw').checkVisibility()`)

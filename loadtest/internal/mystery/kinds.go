@@ -35,7 +35,7 @@ var kinds = []func(dice) Incident{
 			Settings: settings{"order." + slow + ".permits": strconv.Itoa(permits), slow + ".latency": d.overload(permits, rate)},
 			Streams:  shop(15, 15, rate),
 			Resource: slow, Cause: diagnose.SlowDependency, Mend: settings{"order." + slow + ".permits": "40"},
-			trial: trial{fault: slow + ".latency", worse: nearTimeout, spared: []string{"checkout", "reads"}, limit: slow},
+			trial: slowProvider(slow, "checkout", "reads"),
 		}
 	},
 	func(d dice) Incident {
@@ -48,7 +48,8 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(rate, 20, 10),
 			Resource: "db", Cause: diagnose.CallInTransaction, Mend: settings{"order.checkout.mode": "split_tx"},
-		}.twice("payment.latency", "reads")
+			trial: trial{fault: "payment.latency", spared: []string{"reads"}, flaw: evidence.callWithConnection},
+		}.worseBy(2)
 	},
 	func(d dice) Incident {
 		permits, rate := d.between(12, 16), d.between(65, 90)
@@ -59,7 +60,7 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(rate, 15, 30),
 			Resource: "outbound", Cause: diagnose.SharedLimit, Misleading: true, Mend: settings{"order.outbound.permits": "0", "order.payment.permits": "40"},
-			trial: trial{fault: "payment.latency", worse: nearTimeout, spared: []string{"summaries", "reads"}, limit: "payment"},
+			trial: slowProvider("payment", "summaries", "reads"),
 		}
 	},
 	func(d dice) Incident {
@@ -70,7 +71,8 @@ var kinds = []func(dice) Incident{
 			},
 			Streams:  shop(d.between(40, 70), 20, 10),
 			Resource: "sessions", Cause: diagnose.CallUnderLock, Mend: settings{"order.sessions.mode": "single_flight"},
-		}.twice("auth.fault.db_latency", "checkout")
+			trial: trial{fault: "auth.fault.db_latency", spared: []string{"checkout"}, flaw: evidence.callUnderLock, untried: evidence.authNotCalled},
+		}.worseBy(2)
 	},
 	func(d dice) Incident {
 		pool, rate := d.between(4, 7), d.between(70, 100)
@@ -81,8 +83,9 @@ var kinds = []func(dice) Incident{
 				"order.pool.acquire_timeout": "1s", "order.fault.db_latency": d.overload(pool, rate+20),
 			},
 			Streams:  shop(2, rate, 3),
-			Resource: "db", Cause: diagnose.PoolTooSmall, Misleading: true, Mend: settings{"order.pool.size": "32", "order.pool.min_idle": "32"},
-		}
+			Resource: "db", Cause: diagnose.PoolTooSmall, Misleading: true, Mend: settings{"order.pool.size": strconv.Itoa(5 * pool)},
+			trial: trial{fault: "order.fault.db_latency", spared: []string{"reads"}, limit: "db"},
+		}.worseBy(1.5)
 	},
 	func(d dice) Incident {
 		slots, rate, slow := d.between(8, 14), d.between(70, 100), d.dependency()
@@ -98,7 +101,7 @@ var kinds = []func(dice) Incident{
 			Mend: settings{"order." + slow + ".permits": strconv.Itoa(slots)},
 			// No setting of ours makes the provider faster.
 			Target: 0.85 * (20 + 1000*float64(slots)/float64(latency)),
-			trial:  trial{limit: slow},
+			trial:  trial{proof: func(e evidence) (string, bool) { return e.providerSpared(slow) }},
 		}
 	},
 	func(d dice) Incident {
@@ -109,8 +112,9 @@ var kinds = []func(dice) Incident{
 				"order.fault.db_latency": "10ms",
 			},
 			Streams:  shop(d.between(60, 80), 10, 5),
-			Resource: "db", Cause: diagnose.PoolDeadlock, Mend: settings{"order.checkout.mode": "split_tx", "order.pool.size": "16"},
-		}
+			Resource: "db", Cause: diagnose.PoolDeadlock, Mend: settings{"order.checkout.mode": "split_tx", "order.pool.size": "24"},
+			trial: trial{fault: "order.fault.db_latency", spared: []string{"reads"}, limit: "db", flaw: evidence.canLockUp},
+		}.worseBy(2)
 	},
 	func(d dice) Incident {
 		workers, rate := d.between(10, 16), d.between(60, 90)
@@ -119,6 +123,7 @@ var kinds = []func(dice) Incident{
 			Settings: settings{"order.workers.limit": strconv.Itoa(workers), "order.workers.wait": "1s", "payment.latency": d.overload(workers, rate)},
 			Streams:  shop(rate, 15, 10),
 			Resource: "workers", Cause: diagnose.TooFewWorkers, Mend: settings{"order.workers.limit": "0"},
-		}.twice("payment.latency", "reads")
+			trial: slowProvider("payment", "reads"),
+		}
 	},
 }

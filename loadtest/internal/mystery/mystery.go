@@ -71,10 +71,8 @@ func Quiet() map[string]string {
 
 // Tampered names a setting of the outside world that is no longer as the incident made it, or is empty.
 func (i Incident) Tampered(now map[string]string) string {
-	all := i.All()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		was, _ := catalog.Parse(name, all[name])
-		if is, _ := catalog.Parse(name, now[name]); IsWorld(name) && is != was {
+	for _, name := range i.changed(now) {
+		if IsWorld(name) {
 			return name
 		}
 	}

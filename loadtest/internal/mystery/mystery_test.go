@@ -1,6 +1,7 @@
 package mystery
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +15,7 @@ func TestASeedGivesOneValidIncidentThatWeCanMendOurselves(t *testing.T) {
 	causes, misleading := map[string]bool{}, map[string]bool{}
 	for seed := range uint64(400) {
 		incident := Draw(seed)
-		require.Equal(t, incident, Draw(seed))
+		require.Equal(t, fmt.Sprintf("%+v", incident), fmt.Sprintf("%+v", Draw(seed))) // functions are never equal
 		for name, value := range incident.Settings {
 			_, err := catalog.Parse(name, value)
 			require.NoError(t, err)

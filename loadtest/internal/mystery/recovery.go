@@ -19,9 +19,13 @@ const (
 	CannotTell = "cannot_tell"
 )
 
-const workaroundHeadline = "Not mended: this is a workaround."
+const (
+	workaroundHeadline = "Not mended: this is a workaround."
+	notYetHeadline     = "Not yet."
+	cannotTellHeadline = "Cannot tell."
+)
 
-// A Recovery says whether the incident is mended: its cause is removed, and goodput came back.
+// A Recovery says whether the incident is mended: goodput came back, and the stack stood a trial.
 type Recovery struct {
 	Goodput float64 `json:"goodput"`
 	Target  float64 `json:"target"`
@@ -29,7 +33,7 @@ type Recovery struct {
 	// Finding is Mended, Workaround, NotYet or CannotTell, and Headline says the same to a person.
 	Finding  string `json:"finding"`
 	Headline string `json:"headline"`
-	// Explanation names the mend, or says why the change is not one.
+	// Explanation says what the stack did.
 	Explanation string `json:"explanation"`
 	// Disturbed is true if the finding is CannotTell because of the machine.
 	Disturbed bool `json:"disturbed,omitempty"`
@@ -63,18 +67,18 @@ func (i Incident) Check(measure Measure) (Recovery, error) {
 	return second, err
 }
 
-// checkOnce puts what looks like a mend through the incident's trial.
+// checkOnce puts a stack whose goodput is back through the incident's trial.
 func (i Incident) checkOnce(measure Measure) (Recovery, error) {
 	m, err := measure(i)
 	if err != nil {
 		return Recovery{}, err
 	}
-	r := i.Judge(m)
-	if !r.Mended {
+	if r, settled := i.judgeBeforeTrial(m); settled {
 		return r, nil
 	}
+	first := m
 	if i.trial.fault != "" {
-		judged := maps.Clone(m.After)
+		judged := maps.Clone(first.After)
 		if m, err = measure(i.worsened()); err != nil {
 			return Recovery{}, err
 		}
@@ -84,7 +88,7 @@ func (i Incident) checkOnce(measure Measure) (Recovery, error) {
 			m.Before = judged
 		}
 	}
-	return i.judgeTrial(r, m), nil
+	return i.judgeTrial(first, m), nil
 }
 
 func (i Incident) found(goodput float64, finding, headline string, explanation ...string) Recovery {
@@ -94,39 +98,32 @@ func (i Incident) found(goodput float64, finding, headline string, explanation .
 }
 
 func (i Incident) disturbed(goodput float64, reason string) Recovery {
-	r := i.found(goodput, CannotTell, "Cannot tell.", "Your change may be right, but during the check "+reason+".", "Close other programs and check again.")
+	r := i.found(goodput, CannotTell, cannotTellHeadline, "Your change may be right, but during the check "+reason+".", "Close other programs and check again.")
 	r.Disturbed = true
 	return r
 }
 
-// Judge judges the first measurement of a check. It needs both halves for a mend. Goodput alone also comes
-// back when a larger limit hides the cause, and the right setting alone may be too little.
-func (i Incident) Judge(m Measurement) Recovery {
-	found := func(finding, headline string, explanation ...string) Recovery {
-		return i.found(m.Goodput, finding, headline, explanation...)
-	}
+// judgeBeforeTrial settles a check whose first measurement is enough. That is never so for a mend.
+func (i Incident) judgeBeforeTrial(m Measurement) (_ Recovery, settled bool) {
 	if doubt := m.doubt(); doubt != "" {
-		return found(CannotTell, "Cannot tell.", doubt)
+		return i.found(m.Goodput, CannotTell, cannotTellHeadline, doubt), true
 	}
-	const stillThere = "None of your changes removes the cause."
-	r, recovered := i.remedy(m.After), m.Goodput >= i.Target
 	// With the cause still there, the incident is not mended on any machine.
-	if reason := machine.Judge(m.Conditions, m.Window).Against(recovered); reason != "" && r.mend != "" {
-		return i.disturbed(m.Goodput, reason)
+	cause, recovered := i.trial.flawIn(m), m.Goodput >= i.Target
+	if len(i.changed(m.After)) == 0 {
+		cause = "No setting has changed, so the cause is still there."
 	}
-	switch {
-	case r.mend != "" && recovered:
-		return found(Mended, "Mended.", r.mend)
-	case r.mend != "":
-		return found(NotYet, "Not yet.", "Your change may be of the right kind, but goodput is under the target.", m.stillFull())
-	case r.workaround != "" && recovered:
-		return found(Workaround, workaroundHeadline, r.workaround)
-	case r.workaround != "":
-		return found(NotYet, "Not yet.", r.workaround)
-	case recovered:
-		return found(Workaround, "Not mended: the cause is still there.", "Goodput reached the target in this check.", stillThere, i.Cause.Meaning+".")
+	switch reason := machine.Judge(m.Conditions, m.Window).Against(recovered); {
+	case cause != "" && recovered:
+		return i.found(m.Goodput, Workaround, workaroundHeadline, cause), true
+	case cause != "":
+		return i.found(m.Goodput, NotYet, notYetHeadline, cause), true
+	case reason != "":
+		return i.disturbed(m.Goodput, reason), true
+	case !recovered:
+		return i.found(m.Goodput, NotYet, notYetHeadline, "Goodput is under the target.", m.stillFull()), true
 	}
-	return found(NotYet, "Not yet.", stillThere)
+	return Recovery{}, false
 }
 
 // doubt says why the goodput may not belong to the settings, and what to do. It is empty if there is no doubt.

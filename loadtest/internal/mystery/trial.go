@@ -4,27 +4,46 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"headroom/loadtest/internal/machine"
-	"headroom/loadtest/internal/result"
 )
 
-// A trial is what a stack must do, beyond reaching the target, for a change to count as a mend.
+// A trial is what a stack must do, beyond reaching the target, for a change to count as a mend. It looks
+// only at measurements, so any setting that makes the stack do this is a mend.
 type trial struct {
 	// fault is the latency that the trial raises, to worse. With none, the incident itself is the trial.
 	fault, worse string
 	// spared are the streams that must keep their goodput meanwhile.
 	spared []string
-	// limit names a gate of order's that must be seen to hold calls back.
+	// limit names a gate of order's that must not stay nearly empty.
 	limit string
+
+	// Each of the rest may be nil. flaw describes the cause, if it is still seen at work.
+	flaw func(evidence) string
+	// untried says why the worse fault did not reach the stack, if it did not.
+	untried func(evidence) string
+	// proof ends a sentence with what else the stack had to do, or with how it failed to.
+	proof func(evidence) (seen string, held bool)
 }
 
 // nearTimeout is as slow as a provider can be while its calls still succeed, so that no breaker opens.
 const nearTimeout = "800ms"
 
-// twice is the trial that doubles a latency of the incident's.
-func (i Incident) twice(fault string, spared ...string) Incident {
-	i.trial = trial{fault: fault, worse: ms(int(2000 * size(i.Settings[fault]))), spared: spared}
+// slowProvider is the trial in which a provider gets so slow that its bulkhead must hold calls back.
+func slowProvider(name string, spared ...string) trial {
+	return trial{
+		fault: name + ".latency", worse: nearTimeout, spared: spared, limit: name,
+		untried: func(e evidence) string { return e.breakerOpened(name) },
+		proof:   func(e evidence) (string, bool) { return e.bulkheadReached(name) },
+	}
+}
+
+// worseBy makes the trial multiply the incident's fault.
+func (i Incident) worseBy(factor float64) Incident {
+	usual, _ := time.ParseDuration(i.Settings[i.trial.fault]) // a test parses every incident's settings
+	i.trial.worse = ms(int(factor * float64(usual.Milliseconds())))
 	return i
 }
 
@@ -35,66 +54,58 @@ func (i Incident) worsened() Incident {
 	return i
 }
 
-// judgeTrial confirms or withdraws the finding that an incident is mended.
-func (i Incident) judgeTrial(mended Recovery, m Measurement) Recovery {
-	if doubt := m.doubt(); doubt != "" {
-		return i.found(mended.Goodput, CannotTell, "Cannot tell.", doubt)
+func (t trial) flawIn(m Measurement) string { return m.ask(t.flaw) }
+
+func (m Measurement) ask(question func(evidence) string) string {
+	if question == nil {
+		return ""
 	}
-	when := "Under this load"
-	if i.trial.fault != "" {
-		when = fmt.Sprintf("When the check raised %s to %s", i.trial.fault, i.trial.worse)
-	}
-	// A busy machine makes calls slower, which fills a limit. It does not leave one nearly empty.
-	if g := (evidence{m.Observation}).gate(i.trial.limit); g.InUse < g.Limit/4 && g.Calls > 0 && !g.BreakerOpen {
-		return i.found(mended.Goodput, Workaround, workaroundHeadline, when+", "+neverReached(g))
-	}
-	seen, held := i.seenInTrial(m)
-	if reason := machine.Judge(m.Conditions, m.Window).Against(held); reason != "" {
-		return i.disturbed(mended.Goodput, reason)
-	}
-	switch {
-	case !held && i.trial.fault != "" && (evidence{m.Observation}).gate(i.trial.limit).BreakerOpen:
-		return i.found(mended.Goodput, CannotTell, "Cannot tell.", fmt.Sprintf("%s, the breaker of %s opened, so its limit was not tried.", when, i.trial.limit),
-			"Give its timeout the default value, and check again.")
-	case !held:
-		return i.found(mended.Goodput, Workaround, workaroundHeadline, when+", "+seen)
-	case seen != "":
-		mended.Explanation += " " + when + ", " + seen
-	}
-	return mended
+	return question(evidence{m.Observation})
 }
 
-// seenInTrial ends a sentence with what the stack did. It is empty if the trial asks nothing.
+// judgeTrial judges m, which was measured in the trial. first had its goodput at the target.
+func (i Incident) judgeTrial(first, m Measurement) Recovery {
+	found := func(finding, headline string, explanation ...string) Recovery {
+		return i.found(first.Goodput, finding, headline, explanation...)
+	}
+	if doubt := m.doubt(); doubt != "" {
+		return found(CannotTell, cannotTellHeadline, doubt)
+	}
+	when := "Under this load,"
+	if i.trial.fault != "" {
+		when = fmt.Sprintf("When the check raised %s to %s,", i.trial.fault, i.trial.worse)
+	}
+	if flaw := i.trial.flawIn(m); flaw != "" {
+		return found(Workaround, workaroundHeadline, flaw)
+	}
+	if why := m.ask(i.trial.untried); why != "" {
+		return found(CannotTell, cannotTellHeadline, when, why)
+	}
+	// A busy machine makes calls slower, which fills a limit. It does not leave one nearly empty.
+	if g := (evidence{m.Observation}).gate(i.trial.limit); g.InUse < g.Limit/4 && g.Released > 0 {
+		return found(Workaround, workaroundHeadline, when, neverReached(g))
+	}
+	seen, held := i.seenInTrial(m)
+	switch reason, other := machine.Judge(m.Conditions, m.Window).Against(held), i.untriedFault(first.After); {
+	case reason != "":
+		return i.disturbed(first.Goodput, reason)
+	case !held:
+		return found(Workaround, workaroundHeadline, when, seen)
+	case other != "":
+		return found(CannotTell, cannotTellHeadline, other)
+	}
+	return found(Mended, "Mended.", "You set "+strings.Join(i.changes(first.After), ", ")+".", when, seen)
+}
+
+// seenInTrial ends a sentence with what the stack did.
 func (i Incident) seenInTrial(m Measurement) (seen string, held bool) {
 	for _, s := range i.Streams {
 		if got := m.Streams[s.Name]; slices.Contains(i.trial.spared, s.Name) && got < targetShare*s.Rate {
 			return fmt.Sprintf("the stream %s fell to %.0f of %.0f a second. %s", s.Name, got, s.Rate, m.stillFull()), false
 		}
 	}
-	if i.trial.limit != "" {
-		e := evidence{m.Observation}
-		g := e.gate(i.trial.limit)
-		if !e.reached(g) {
-			return neverReached(g), false
-		}
-		// An overloaded provider can answer for a few seconds, between one opening of the breaker and the next.
-		if i.trial.fault == "" && (g.BreakerOpen || g.TimedOut > (1-targetShare)*g.Calls) {
-			return fmt.Sprintf("calls to %s still time out, so their limit is too high: %s.", i.trial.limit, usage(g)), false
-		}
-		return fmt.Sprintf("the calls to %s stayed within their limit: %s.", i.trial.limit, usage(g)), true
+	if i.trial.proof != nil {
+		return i.trial.proof(evidence{m.Observation})
 	}
-	if len(i.trial.spared) > 0 {
-		return fmt.Sprintf("the stream %s kept its goodput.", i.trial.spared[0]), true
-	}
-	return "", true
-}
-
-func neverReached(g result.ObservedGate) string {
-	return fmt.Sprintf("the limit on calls to %s was never reached: %s. It protects nothing. Choose a limit that fits the load.", g.Resource, usage(g))
-}
-
-// reached also accepts a bulkhead that is half used behind a full gate, because the admission of
-// summaries stops at the smallest of three bulkheads.
-func (e evidence) reached(g result.ObservedGate) bool {
-	return g.AtLimit() || g.Limit > 0 && g.InUse >= g.Limit/2 && e.gate("summary").Full()
+	return fmt.Sprintf("the stream %s kept its goodput.", i.trial.spared[0]), true
 }
