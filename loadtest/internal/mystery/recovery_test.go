@@ -88,6 +88,13 @@ func TestACauseThatIsStillSeenAtWorkIsNotMendedWhateverTheSettingsSay(t *testing
 	}
 }
 
+func TestALockThatIsAlwaysHeldIsNotMendedThoughNoCallEndsInsideIt(t *testing.T) {
+	i := Draw(3)
+	m := measured(i, i.Mend, 0.5)
+	gateOf(&m, "sessions").InUse = 1
+	assert.Contains(t, judged(t, i, m).Explanation, "still holds the lock")
+}
+
 func TestAPoolCannotLockUpBehindASmallerLimit(t *testing.T) {
 	i := Draw(6)
 	for permits, want := range map[float64]string{31: Mended, 32: Workaround, 0: Workaround} {

@@ -14,7 +14,12 @@ func (e evidence) callWithConnection() string {
 }
 
 func (e evidence) callUnderLock() string {
-	calling := e.gate("sessions").Inside["auth"]
+	lock := e.gate("sessions")
+	// Behind a long queue, holders run out of time before auth answers, and such a call is not counted as inside the lock.
+	if lock.AtLimit() && e.gate("auth").Calls > 0 {
+		return fmt.Sprintf("A call to auth still holds the lock, and stops every signed-in customer: %s.", usage(lock))
+	}
+	calling := lock.Inside["auth"]
 	return when(calling >= much, "A call to auth still holds the lock, and stops every signed-in customer: that was %s of the time for which the lock was held.", percent(calling))
 }
 
