@@ -12,6 +12,7 @@ import (
 	"headroom/loadtest/internal/catalog"
 	"headroom/loadtest/internal/spec"
 	"headroom/loadtest/internal/yamlfile"
+	"headroom/services"
 )
 
 // The limits on a lab. They keep a slip of the finger from taking the machine down.
@@ -39,12 +40,12 @@ func parse(file, text string) (*spec.Lab, error) {
 		Title:     root.Get("title").Text(),
 		Question:  root.Get("question").Text(),
 		Answer:    root.Get("answer").Text(),
-		Watch:     readWatch(root.Get("watch")),
+		Watch:     readNames(root.Get("watch"), "gate", catalog.GateNames()),
 		Variants:  readVariants(root.Get("variants")),
 		Diffs:     readDiffs(root.Get("diff")),
-		Code:      readCode(root.Get("code")),
+		Code:      readNames(root.Get("code"), "recipe", services.RecipeNames()),
 		CodeLines: readTexts(root.Get("code_lines")),
-		Inspect:   readProbes(root.Get("inspect")),
+		Inspect:   readNames(root.Get("inspect"), "probe", slices.Sorted(maps.Keys(spec.Probes))),
 	}
 	for _, choice := range root.Get("choices").List(2) {
 		lab.Choices = append(lab.Choices, choice.Text())
@@ -101,27 +102,16 @@ func readProfile(name string, lab *spec.Lab, root, over *yamlfile.Value) *spec.P
 	return p
 }
 
-func readProbes(n *yamlfile.Value) []string {
+// readNames reads a list of known names, with none given twice.
+func readNames(n *yamlfile.Value, what string, known []string) []string {
 	var names []string
 	for _, item := range n.List(0) {
-		name := item.Choice(slices.Sorted(maps.Keys(spec.Probes))...)
+		name := item.Text()
+		item.OneOf(what, name, known)
 		if slices.Contains(names, name) {
 			item.Fail("%q is given twice", name)
 		}
 		names = append(names, name)
 	}
 	return names
-}
-
-func readWatch(n *yamlfile.Value) []string {
-	var gates []string
-	for _, item := range n.List(0) {
-		gate := item.Text()
-		item.OneOf("gate", gate, catalog.GateNames())
-		if slices.Contains(gates, gate) {
-			item.Fail("%q is watched twice", gate)
-		}
-		gates = append(gates, gate)
-	}
-	return gates
 }

@@ -38,19 +38,6 @@ func readChart(n *yamlfile.Value, lab *spec.Lab, streams []spec.Stream) string {
 	return ""
 }
 
-func readCode(n *yamlfile.Value) []string {
-	var names []string
-	for _, item := range n.List(0) {
-		name := item.Text()
-		item.OneOf("recipe", name, services.RecipeNames())
-		if slices.Contains(names, name) {
-			item.Fail("%q is given twice", name)
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
 func readDiffs(n *yamlfile.Value) []spec.Diff {
 	var files []string
 	_ = fs.WalkDir(services.Source, ".", func(name string, entry fs.DirEntry, _ error) error { // in memory: cannot fail
