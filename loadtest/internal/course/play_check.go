@@ -35,5 +35,5 @@ func highestRate(stream spec.Stream, sliders []spec.Slider, c spec.Challenge) fl
 	if i := slices.IndexFunc(sliders, func(s spec.Slider) bool { return s.Name == stream.Name }); i >= 0 {
 		return max(sliders[i].To, stream.Rate)
 	}
-	return max(stream.Rate, stream.RampTo)
+	return stream.TopRate()
 }

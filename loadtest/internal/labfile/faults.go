@@ -14,10 +14,7 @@ import (
 // readFaults reads a lab's faults, or a variant's with the lab's as those that they are added to.
 func readFaults(n *yamlfile.Value, plan spec.Plan) []spec.Fault {
 	var faults []spec.Fault
-	names := slices.Concat(subjects(), []string{"lab"}, spec.Sessions(plan.Faults))
-	for _, s := range plan.Streams {
-		names = append(names, s.Name)
-	}
+	names := slices.Concat(subjects(), []string{"lab"}, spec.Sessions(plan.Faults), streamNames(plan.Streams))
 	for _, item := range n.List(0) {
 		fault := readFault(item, plan.Duration, &names)
 		if fault.Session == nil && slices.ContainsFunc(faults, func(f spec.Fault) bool {

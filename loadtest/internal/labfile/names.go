@@ -46,3 +46,10 @@ func serviceNames() (names []string) {
 	}
 	return names
 }
+
+func streamNames(streams []spec.Stream) (names []string) {
+	for _, s := range streams {
+		names = append(names, s.Name)
+	}
+	return names
+}

@@ -75,13 +75,6 @@ func stopsAt(s spec.Slider, value float64) bool {
 	return s.From <= value && value <= s.To && math.Mod(value-s.From, s.Step) == 0
 }
 
-func streamNames(streams []spec.Stream) (names []string) {
-	for _, s := range streams {
-		names = append(names, s.Name)
-	}
-	return names
-}
-
 // readPosition reads a value of the slider for a stream or a setting.
 func readPosition(n *yamlfile.Value, name string, isStream bool) (position float64, isDuration bool) {
 	if isStream {

@@ -16,9 +16,9 @@ const curve = "curve"
 
 // readChart reads the name of one of the charts that a run with these streams draws.
 func readChart(n *yamlfile.Value, lab *spec.Lab, streams []spec.Stream) string {
-	charts, names := []string{spec.FiguresChart}, []string{}
-	for _, stream := range streams {
-		charts, names = append(charts, stream.Name+": requests", stream.Name+": latency"), append(names, stream.Name)
+	charts, names := []string{spec.FiguresChart}, streamNames(streams)
+	for _, name := range names {
+		charts = append(charts, name+": requests", name+": latency")
 	}
 	if added := spec.AddedStreams(n.Text()); added != nil {
 		for i, name := range added {
